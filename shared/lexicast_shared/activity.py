@@ -1,0 +1,74 @@
+"""A learner's event as the services see it, and the shape of a model that folds such events."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Annotated, Literal, Protocol, TypeVar
+
+import msgspec
+
+from lexicast_shared import limits
+
+ActivityType = Literal["search", "view", "click", "bookmark", "enrol", "complete", "answer", "exam"]
+Order = tuple[int, int, str]
+_Id = Annotated[str, msgspec.Meta(min_length=1, max_length=limits.ID_CHARS)]
+_Micros = Annotated[int, msgspec.Meta(ge=0, le=2**57)]
+
+
+class Activity(msgspec.Struct, omit_defaults=True, gc=False):
+    id: _Id
+    """Unique among one learner's events."""
+    type: ActivityType
+    time: _Micros
+    arrival: _Micros
+    """When it reached lexicast, plus its place in the batch: orders events of the same time."""
+    subject: Annotated[str, msgspec.Meta(min_length=1, max_length=limits.LINE_CHARS)]
+    """The resource, question, exam or query."""
+    value: float | None = None
+    """The score, or the duration in seconds."""
+    origin: _Id | None = None
+    """The prefetch list or paper that it came from."""
+
+    def __post_init__(self) -> None:
+        if self.type == "answer" and (self.value is None or not 0 <= self.value <= 1):
+            raise ValueError("an answer needs a value from 0 to 1")
+        if self.type == "exam" and self.value is None:
+            raise ValueError("an exam result needs a value")
+
+
+def order_of(event: Activity) -> Order:
+    return event.time, event.arrival, event.id
+
+
+@dataclass(slots=True)
+class Effects:
+    """What folding a learner's events means beyond that learner's own state."""
+
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Additions to counts across learners. They may depend on the events alone, never on a
+    catalogue or model, so that a refold can work out what to take back."""
+    missing: set[str] = field(default_factory=set)
+    """Subjects that the catalogue does not hold yet."""
+
+
+State = TypeVar("State")
+
+
+class Fold(Protocol[State]):
+    """One step function, which serves live events, refolds and validation alike."""
+
+    @property
+    def stamp(self) -> str:
+        """Names the model and settings. A state with another stamp is folded again."""
+
+    def start(self) -> State: ...
+
+    def step(self, state: State, event: Activity, effects: Effects) -> None: ...
+
+
+def fold_into(state: State, fold: Fold[State], events: Iterable[Activity]) -> Effects:
+    effects = Effects()
+    step = fold.step
+    for event in events:
+        step(state, event, effects)
+    return effects

@@ -1,0 +1,87 @@
+"""Every call between services. Each is a function call in one process, and HTTP in a cluster."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+
+from lexicast_shared.names import SERVICES, ServiceName
+from lexicast_shared.schemas.blueprints import Blueprint
+from lexicast_shared.schemas.catalogue import Entry, EntryBatch, EntryPaging, EntryWrite, Ids
+from lexicast_shared.schemas.diagnosis import Diagnosis
+from lexicast_shared.schemas.exams import Exam, ExamScales, Forecast, ForecastQuery
+from lexicast_shared.schemas.fields import ById, Nothing, Page, Paging
+from lexicast_shared.schemas.learners import Holdings, Profile, ProfileWrite
+from lexicast_shared.schemas.operations import (
+    DeadLetter,
+    Outdated,
+    Relayed,
+    RelayQuery,
+)
+from lexicast_shared.schemas.papers import Paper, PaperRequest, PaperResult, PaperSubmission
+from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchQuery
+from lexicast_shared.schemas.questions import Question
+from lexicast_shared.schemas.resources import LabelledText, Resource
+from lexicast_shared.schemas.training import ModelReport, TrainingRun
+
+Request = TypeVar("Request", bound=BaseModel)
+Reply = TypeVar("Reply", bound=BaseModel)
+E = TypeVar("E", bound=Entry)
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Generic[Request, Reply]):
+    service: ServiceName
+    name: str
+    request: type[Request]
+    reply: type[Reply]
+    writes: bool = False
+    """Whether later reads must be able to follow this call."""
+
+
+class CatalogueCalls(Generic[E]):
+    """The calls on one kind of thing that users create, change, list and withdraw."""
+
+    def __init__(self, service: ServiceName, noun: str, schema: type[E]) -> None:
+        self.noun = noun
+        self.schema = schema
+        page: type[Page[E]] = Page[schema]  # type: ignore[valid-type]
+        write: type[EntryWrite[E]] = EntryWrite[schema]  # type: ignore[valid-type]
+        batch: type[EntryBatch[E]] = EntryBatch[schema]  # type: ignore[valid-type]
+        self.get = Call(service, f"get-{noun}", ById, schema)
+        self.list = Call(service, f"list-{noun}s", EntryPaging, page)
+        self.put = Call(service, f"put-{noun}", write, schema, writes=True)
+        self.withdraw = Call(service, f"withdraw-{noun}", ById, schema, writes=True)
+        self.load = Call(service, f"import-{noun}s", batch, Nothing, writes=True)
+        self.missing = Call(service, f"missing-{noun}s", Ids, Ids)
+
+
+GET_PROFILE = Call("gateway", "get-profile", ById, Profile)
+PUT_PROFILE = Call("gateway", "put-profile", ProfileWrite, Profile, writes=True)
+EXAM_SCALES = Call("gateway", "exam-scales", Nothing, ExamScales)
+
+RESOURCES = CatalogueCalls("prefetch", "resource", Resource)
+TEXTS = CatalogueCalls("prefetch", "text", LabelledText)
+PREFETCH = Call("prefetch", "prefetch", PrefetchQuery, PrefetchList)
+
+QUESTIONS = CatalogueCalls("testpaper", "question", Question)
+BLUEPRINTS = CatalogueCalls("testpaper", "blueprint", Blueprint)
+SET_PAPER = Call("testpaper", "set-paper", PaperRequest, Paper)
+GET_PAPER = Call("testpaper", "get-paper", ById, Paper)
+SUBMIT_PAPER = Call("testpaper", "submit-paper", PaperSubmission, PaperResult, writes=True)
+
+EXAMS = CatalogueCalls("predictor", "exam", Exam)
+DIAGNOSE = Call("predictor", "diagnose", ById, Diagnosis)
+FORECAST = Call("predictor", "forecast", ForecastQuery, Forecast)
+START_TRAINING = Call("predictor", "start-training", ById, TrainingRun)
+GET_TRAINING = Call("predictor", "get-training", ById, TrainingRun)
+LIST_MODELS = Call("predictor", "list-models", Paging, Page[ModelReport])
+
+_KEEPERS: tuple[ServiceName, ...] = ("prefetch", "testpaper", "predictor")
+EXPORT = {name: Call(name, "export", ById, Holdings) for name in _KEEPERS}
+REBUILD = {name: Call(name, "rebuild", Nothing, Nothing, writes=True) for name in _KEEPERS}
+OUTDATED = {name: Call(name, "outdated", Nothing, Outdated) for name in _KEEPERS}
+
+DEAD_LETTERS = {name: Call(name, "dead-letters", Paging, Page[DeadLetter]) for name in SERVICES}
+RELAYED = {name: Call(name, "relayed", RelayQuery, Relayed) for name in SERVICES}
+CATCH_UP = {name: Call(name, "catch-up", Nothing, Nothing) for name in SERVICES}

@@ -1,0 +1,46 @@
+"""The FastAPI application of an inner service: a route for each call that it answers."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from pydantic import ValidationError
+
+from lexicast_shared.calls import Call
+from lexicast_shared.cluster.remote import service_key
+from lexicast_shared.cluster.runtime import ClusterRuntime
+from lexicast_shared.errors import Invalid
+from lexicast_shared.settings import Settings
+from lexicast_shared.web.app import fit_out, key_digest
+
+# Above the largest part of an import, which is the largest thing that the gateway sends.
+_BODY_BYTES = 64 * 2**20
+
+
+def inner_app(runtime: ClusterRuntime, settings: Settings) -> FastAPI:
+    app = FastAPI(openapi_url=None, max_body_size=_BODY_BYTES)
+    for call in runtime.service.handlers:
+        app.add_api_route(f"/calls/{call.name}", _endpoint(runtime, call), methods=["POST"])
+
+    services = {key_digest(service_key(settings.secret))}
+    scrapers = {key_digest(key) for key in (settings.admin_key, settings.metrics_key) if key}
+
+    def admits(path: str, key: bytes) -> bool:
+        return key_digest(key) in (scrapers if path == "/metrics" else services)
+
+    fit_out(app, runtime.service, admits, runtime.started)
+    return app
+
+
+def _endpoint(
+    runtime: ClusterRuntime, call: Call[Any, Any]
+) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        try:
+            given = call.request.model_validate_json(await request.body())
+        except ValidationError as error:
+            raise Invalid(f"not a request for {call.name}: {error.errors()[0]['msg']}") from error
+        reply = await runtime.answer(call, given)
+        return Response(reply.model_dump_json(), media_type="application/json")
+
+    return endpoint

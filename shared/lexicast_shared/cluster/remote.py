@@ -1,0 +1,67 @@
+"""Calls to other services over HTTP."""
+
+import hmac
+
+import aiohttp
+
+from lexicast_shared import context
+from lexicast_shared.calls import Call, Reply, Request
+from lexicast_shared.errors import Unavailable, error_for
+from lexicast_shared.eventlog.after import After
+from lexicast_shared.schemas.problems import Problem
+from lexicast_shared.settings import Settings
+
+
+def service_key(secret: str) -> str:
+    """What the services show one another. The secret itself never travels."""
+    return hmac.new(secret.encode(), b"\0calls between services", "sha256").hexdigest()
+
+
+class RemoteServices:
+    def __init__(self, settings: Settings) -> None:
+        self._urls = {
+            "prefetch": settings.prefetch_url.rstrip("/"),
+            "testpaper": settings.testpaper_url.rstrip("/"),
+            "predictor": settings.predictor_url.rstrip("/"),
+        }
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={
+                "Authorization": f"Bearer {service_key(settings.secret)}",
+                "Content-Type": "application/json",
+            },
+        )
+
+    async def call(
+        self, call: Call[Request, Reply], request: Request, after: After | None, timeout: float
+    ) -> Reply:
+        current = context.current.get()
+        headers = {"X-Request-Id": current.id}
+        if after is not None:
+            headers["Lexicast-After"] = str(after)
+        try:
+            async with self._session.post(
+                f"{self._urls[call.service]}/calls/{call.name}",
+                data=request.model_dump_json().encode(),
+                headers=headers,
+                timeout=aiohttp.ClientTimeout(total=timeout, connect=3),
+            ) as response:
+                body = await response.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise Unavailable(f"the {call.service} service is not available") from error
+
+        current.stale |= "Lexicast-Stale" in response.headers
+        if written := response.headers.get("Lexicast-After"):
+            current.written = After.parse(written)
+        if response.status == 200:
+            return call.reply.model_validate_json(body)
+        if response.status == 401:
+            raise Unavailable(f"the {call.service} service has another LEXICAST_SECRET")
+        if response.content_type != "application/problem+json":
+            raise Unavailable(f"the {call.service} service answered {response.status}")
+        problem = Problem.model_validate_json(body)
+        raise error_for(problem.status, problem.detail, problem.errors or ())
+
+    async def close(self) -> None:
+        await self._session.close()

@@ -1,0 +1,146 @@
+"""One service as its own process: Kafka for events, HTTP for calls, reads that follow writes."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from sqlalchemy import Connection
+
+from lexicast_shared import calls, context
+from lexicast_shared.calls import Call, Reply, Request
+from lexicast_shared.cluster.kafka_log import KafkaReader, KafkaWriter
+from lexicast_shared.cluster.remote import RemoteServices
+from lexicast_shared.db.database import Database
+from lexicast_shared.db.tables import consumed
+from lexicast_shared.errors import Unavailable
+from lexicast_shared.eventlog import outbox
+from lexicast_shared.eventlog.after import After
+from lexicast_shared.eventlog.messages import Message
+from lexicast_shared.eventlog.offsets import read_offsets
+from lexicast_shared.eventlog.topics import TOPICS
+from lexicast_shared.schemas.fields import Nothing
+from lexicast_shared.schemas.operations import Relayed, RelayQuery
+from lexicast_shared.service import ServiceDefinition
+from lexicast_shared.settings import Settings
+from lexicast_shared.worker import Worker, stop_workers
+
+T = TypeVar("T")
+
+MIRROR_SECONDS = 0.5
+# A replica that cannot reach the broker still serves reads, so it becomes ready in the end.
+_JOIN_SECONDS = 10
+
+
+class ClusterRuntime:
+    def __init__(self, definition: ServiceDefinition, db: Database, settings: Settings) -> None:
+        name = definition.name
+        self._wait_seconds = settings.after_wait_seconds
+        self._remote = RemoteServices(settings)
+        self._writer = KafkaWriter(settings, name)
+        # Threads of their own, so that writes stuck on the broker cannot starve reads.
+        self._appending = ThreadPoolExecutor(32, "kafka-append")
+        self._relay = Worker(f"{name}-outbox", lambda: outbox.relay(db, self._writer.append), 0.05)
+        self.service = definition.build(db, settings, self)
+        self.service.answers(calls.RELAYED[name], self._relayed)
+        self.service.answers(calls.CATCH_UP[name], lambda nothing: nothing)
+        self._reader = KafkaReader(settings, name, self.service.consumer)
+        self._ready_by = time.monotonic() + _JOIN_SECONDS
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        name = self.service.name
+        reading = Worker(f"{name}-consumer", self._reader.step, 0)
+        refreshing = Worker(f"{name}-mirrors", self.service.mirrors.refresh, MIRROR_SECONDS)
+        workers = [*self.service.workers, reading, refreshing, self._relay]
+        for worker in workers:
+            worker.start()
+        try:
+            yield
+        finally:
+            await asyncio.to_thread(stop_workers, workers)
+            await asyncio.to_thread(self._reader.close)
+            await asyncio.to_thread(self._writer.close)
+            await self._remote.close()
+
+    def started(self) -> bool:
+        return self._reader.joined or time.monotonic() > self._ready_by
+
+    async def call(
+        self, call: Call[Request, Reply], request: Request, timeout: float = 60
+    ) -> Reply:
+        after = context.current.get().after
+        if after is not None:
+            await self._resolve_outboxes(after)
+            timeout += self._wait_seconds
+        if call.service == self.service.name:
+            return await self.answer(call, request)
+        return await self._remote.call(call, request, after, timeout)
+
+    async def answer(self, call: Call[Request, Reply], request: Request) -> Reply:
+        """Handles one of this service's own calls, once it has seen what the request must see."""
+        current = context.current.get()
+        if current.after is not None:
+            await self._catch_up(current.after)
+        reply = await self.service.handle(call, request)
+        if call.writes:
+            self._relay.wake()
+            sequence = await self.service.db.look_up(outbox.last_sequence)
+            current.written = After(outboxes={self.service.name: sequence})
+        return reply
+
+    async def publish(self, messages: Sequence[Message]) -> None:
+        loop = asyncio.get_running_loop()
+        offsets = await loop.run_in_executor(self._appending, self._writer.append, messages)
+        context.current.get().written = After(offsets)
+
+    async def applied(self) -> bool:
+        current = context.current.get()
+        current.after, current.stale = current.written or After(), False
+        await self._resolve_outboxes(current.after)
+        readers = {name for topic, _ in current.after.offsets for name in TOPICS[topic].readers}
+        await asyncio.gather(*(self.call(calls.CATCH_UP[name], Nothing()) for name in readers))
+        return not current.stale
+
+    async def _resolve_outboxes(self, after: After) -> None:
+        """Turns outbox numbers into offsets, which only the owner can tell."""
+        while after.outboxes:
+            owner, sequence = after.outboxes.popitem()
+            query = RelayQuery(sequence=sequence)
+            try:
+                if owner == self.service.name:
+                    relayed = await self._relayed(query)
+                else:
+                    timeout = self._wait_seconds + 1
+                    relayed = await self._remote.call(calls.RELAYED[owner], query, None, timeout)
+            except Unavailable:
+                relayed = Relayed(offsets=None)
+            context.current.get().stale |= relayed.offsets is None
+            after.add(After.parse(relayed.offsets or "").offsets)
+
+    async def _relayed(self, query: RelayQuery) -> Relayed:
+        offsets = await self._wait_for(lambda c: outbox.offsets_once_relayed(c, query.sequence))
+        return Relayed(offsets=None if offsets is None else str(After(offsets)))
+
+    async def _catch_up(self, after: After) -> None:
+        ours = {p: n for p, n in after.offsets.items() if p[0] in self.service.consumer.topics}
+
+        def reached(connection: Connection) -> bool | None:
+            stored = read_offsets(connection, consumed)
+            return all(stored.get(place, 0) >= offset for place, offset in ours.items()) or None
+
+        if ours and not await self._wait_for(reached):
+            context.current.get().stale = True
+        await asyncio.to_thread(self.service.mirrors.refresh)
+
+    async def _wait_for(self, query: Callable[[Connection], T | None]) -> T | None:
+        deadline = time.monotonic() + self._wait_seconds
+        pause = 0.004
+        while (found := await self.service.db.look_up(query)) is None:
+            if time.monotonic() > deadline:
+                break
+            await asyncio.sleep(pause)
+            pause = min(1.3 * pause, 0.05)
+        return found

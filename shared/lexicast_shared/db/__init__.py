@@ -1,0 +1,1 @@
+"""A service's own database, on SQLite or PostgreSQL."""

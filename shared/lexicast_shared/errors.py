@@ -1,0 +1,66 @@
+"""The errors that users can act on. Each becomes a problem document or a line on the terminal."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+
+from lexicast_shared.schemas.problems import Fault, Problem
+
+
+class LexicastError(Exception):
+    status = 500
+
+    def __init__(self, detail: str, faults: Sequence[Fault] = ()) -> None:
+        super().__init__(detail)
+        self.detail = detail
+        self.faults = list(faults)
+
+    def problem(self) -> Problem:
+        return Problem(
+            title=HTTPStatus(self.status).phrase,
+            status=self.status,
+            detail=self.detail,
+            errors=self.faults or None,
+        )
+
+
+class SetupError(LexicastError):
+    """The installation cannot start as it is configured."""
+
+
+class Unauthorized(LexicastError):
+    status = 401
+
+
+class NotFound(LexicastError):
+    status = 404
+
+
+class Conflict(LexicastError):
+    status = 409
+
+
+class TooLarge(LexicastError):
+    status = 413
+
+
+class Invalid(LexicastError):
+    status = 422
+
+    @classmethod
+    def listing(cls, faults: Sequence[Fault], total: int | None = None) -> "Invalid":
+        """An error whose detail quotes the first fault, for clients that show nothing else."""
+        others = (total or len(faults)) - 1
+        more = f" (and {others:,} more)" if others else ""
+        return cls(f"{faults[0]}{more}", faults)
+
+
+class Unavailable(LexicastError):
+    status = 503
+
+
+def error_for(status: int, detail: str, faults: Sequence[Fault] = ()) -> LexicastError:
+    """The error of a given HTTP status, as when a problem document comes back from a service."""
+    known = {kind.status: kind for kind in (NotFound, Conflict, TooLarge, Invalid, Unavailable)}
+    error = known.get(status, LexicastError)(detail, faults)
+    error.status = status
+    return error

@@ -1,0 +1,1 @@
+"""Messages between services: topics, the outbox and the consumer."""

@@ -1,0 +1,19 @@
+"""What the log carries, whichever log it is."""
+
+from typing import NamedTuple
+
+
+class Message(NamedTuple):
+    topic: str
+    key: str
+    data: bytes
+    sequence: int = 0
+    """Its number in the owner's outbox. Of two announcements with one key, the higher is newer."""
+
+
+class Delivery(NamedTuple):
+    message: Message
+    partition: int
+    offset: int
+    defect: str | None = None
+    """Why the log's record could not be read as a message."""

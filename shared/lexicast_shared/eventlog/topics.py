@@ -1,0 +1,69 @@
+"""Every topic: what it carries and who reads it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from pydantic import BaseModel
+
+from lexicast_shared.activity import Activity
+from lexicast_shared.eventlog.messages import Message
+from lexicast_shared.names import ServiceName
+from lexicast_shared.schemas.blueprints import Blueprint
+from lexicast_shared.schemas.diagnosis import WeakPoints
+from lexicast_shared.schemas.exams import Exam
+from lexicast_shared.schemas.learners import Preferences
+from lexicast_shared.schemas.operations import DeadLetter
+from lexicast_shared.schemas.questions import Difficulty, QuestionTags
+
+T = TypeVar("T")
+Model = TypeVar("Model", bound=BaseModel)
+
+# A hundred events of the greatest allowed size stay under Kafka's default of 1 MB a record.
+_EVENTS_PER_MESSAGE = 100
+
+
+@dataclass(frozen=True)
+class Topic(Generic[T]):
+    name: str
+    readers: tuple[ServiceName, ...]
+    decode: Callable[[bytes], T]
+    latest_only: bool = False
+    """Whether a message replaces those before it with the same key."""
+
+
+def _announcements(name: str, schema: type[Model], *readers: ServiceName) -> Topic[Model]:
+    return Topic(name, readers, schema.model_validate_json, latest_only=True)
+
+
+_decode_events = msgspec.json.Decoder(list[Activity]).decode
+
+BEHAVIOUR = Topic("behaviour", ("prefetch",), _decode_events)
+ANSWERS = Topic("answers", ("predictor", "testpaper"), _decode_events)
+RESULTS = Topic("results", ("predictor",), _decode_events)
+PREFERENCES = _announcements("preferences", Preferences, "prefetch")
+QUESTIONS = _announcements("questions", QuestionTags, "predictor")
+BLUEPRINTS = _announcements("blueprints", Blueprint, "predictor")
+EXAMS = _announcements("exams", Exam, "gateway")
+DIFFICULTIES = _announcements("difficulties", Difficulty, "testpaper")
+WEAK_POINTS = _announcements("weak-points", WeakPoints, "prefetch")
+DEAD_LETTERS = Topic("dead-letters", (), DeadLetter.model_validate_json)
+
+_ALL: tuple[Topic[Any], ...] = (
+    *(PREFERENCES, QUESTIONS, BLUEPRINTS, EXAMS, DIFFICULTIES, WEAK_POINTS),
+    *(BEHAVIOUR, ANSWERS, RESULTS, DEAD_LETTERS),
+)
+TOPICS = {topic.name: topic for topic in _ALL}
+_TOPIC_OF_TYPE = {"answer": ANSWERS.name, "exam": RESULTS.name}
+
+
+def activity_messages(learner: str, events: Iterable[Activity]) -> Iterator[Message]:
+    """Packs a learner's events into as few messages as their topics allow."""
+    by_topic: dict[str, list[Activity]] = {}
+    for event in events:
+        by_topic.setdefault(_TOPIC_OF_TYPE.get(event.type, BEHAVIOUR.name), []).append(event)
+    for topic, run in by_topic.items():
+        for start in range(0, len(run), _EVENTS_PER_MESSAGE):
+            data = msgspec.json.encode(run[start : start + _EVENTS_PER_MESSAGE])
+            yield Message(topic, learner, data)

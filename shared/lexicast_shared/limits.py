@@ -1,0 +1,24 @@
+"""Every limit on input. docs/api.md and docs/files.md state them for users."""
+
+# Two ids of four-byte characters must fit one PostgreSQL index entry (2,704 bytes).
+ID_CHARS = 300
+LABEL_CHARS = 200
+LINE_CHARS = 500
+URL_CHARS = 2_000
+TEXT_CHARS = 100_000
+LIST_ITEMS = 100
+
+BODY_BYTES = 8 * 2**20
+EVENTS_PER_REQUEST = 10_000
+PAGE_ITEMS = 1_000
+PREFETCH_ITEMS = 100
+PAPER_QUESTIONS = 500
+AFTER_HEADER_CHARS = 8_000
+ERRORS_LISTED = 100
+
+UPLOAD_BYTES = 2 * 2**30
+UNPACKED_BYTES = 4 * 2**30
+WORKBOOK_UNPACKED_BYTES = 512 * 2**20
+FILE_LINES = 50_000_000
+FILE_LINE_CHARS = 1_000_000
+SKIPPED_ROWS_LISTED = 1_000

@@ -1,0 +1,20 @@
+"""Prometheus metrics. No label ever holds an id."""
+
+from prometheus_client import Counter, Histogram
+
+REQUEST_SECONDS = Histogram(
+    "lexicast_request_seconds",
+    "Time to answer an HTTP request.",
+    ["service", "method", "route", "status"],
+    buckets=(0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10),
+)
+EVENTS_ACCEPTED = Counter("lexicast_events_accepted", "Events acknowledged by POST /v1/events.")
+MESSAGES_CONSUMED = Counter(
+    "lexicast_messages_consumed", "Messages taken from the event log.", ["service", "topic"]
+)
+DEAD_LETTERS = Counter(
+    "lexicast_dead_letters", "Messages that could not be applied.", ["service", "topic"]
+)
+WORKER_FAILURES = Counter(
+    "lexicast_worker_failures", "Background steps that failed and were tried again.", ["worker"]
+)

@@ -1,0 +1,45 @@
+"""The record of events, and the states and counts folded from it."""
+
+from alembic import op
+from sqlalchemy import BigInteger, Column, Double, LargeBinary, Text
+
+from lexicast_shared.db.tables import Key
+
+revision = "learners_1"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "events",
+        Column("learner", Key, primary_key=True),
+        Column("id", Key, primary_key=True),
+        Column("type", Text, nullable=False),
+        Column("time", BigInteger, nullable=False),
+        Column("arrival", BigInteger, nullable=False),
+        Column("subject", Key, nullable=False),
+        Column("value", Double),
+        Column("origin", Text),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "states",
+        Column("learner", Key, primary_key=True),
+        Column("stamp", Key, nullable=False),
+        Column("state", LargeBinary, nullable=False),
+    )
+    op.create_index("states_by_stamp", "states", ["stamp"])
+    op.create_table(
+        "waiting",
+        Column("subject", Key, primary_key=True),
+        Column("learner", Key, primary_key=True),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "counts",
+        Column("scope", Key, primary_key=True),
+        Column("item", Key, primary_key=True),
+        Column("total", BigInteger, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("counts_by_total", "counts", ["scope", "total", "item"])

@@ -1,0 +1,1 @@
+"""Numbered models, and training them in a process of their own."""

@@ -1,0 +1,124 @@
+"""Training runs: queued by a call, and carried out by one replica in a child process."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from lexicast_shared import calls, clock
+from lexicast_shared.db.bulk import insert_rows
+from lexicast_shared.db.database import Database, open_database
+from lexicast_shared.db.tables import models, training_runs
+from lexicast_shared.errors import NotFound
+from lexicast_shared.logs import configure_logs
+from lexicast_shared.schemas.fields import ById, Page, Paging
+from lexicast_shared.schemas.training import ModelReport, TrainingRun
+from lexicast_shared.service import Service
+from lexicast_shared.worker import Worker
+
+log = logging.getLogger("lexicast.training")
+
+Train = Callable[[Database, Callable[[str], None]], Iterable[ModelReport]]
+"""Trains and stores a service's models, telling the callback what it is doing."""
+
+
+class TrainingRuns:
+    """`module` is run with `python -m`, and must call `run_as_child`."""
+
+    def __init__(self, service: Service, module: str) -> None:
+        self._service = service
+        self._db = service.db
+        self._module = module
+        self._worker = Worker(f"{service.name}-training", self._run_next, 1.0)
+        service.workers.append(self._worker)
+        service.answers(calls.START_TRAINING, self._start)
+        service.answers(calls.GET_TRAINING, self._get)
+        service.answers(calls.LIST_MODELS, self._list_models)
+
+    def _start(self, request: ById) -> TrainingRun:
+        row = (request.id, clock.now(), "running", "waiting to start", "[]")
+        with self._db.write() as connection:
+            insert_rows(connection, training_runs, [row], "ON CONFLICT DO NOTHING")
+        self._worker.wake()
+        return self._get(request)
+
+    def _get(self, request: ById) -> TrainingRun:
+        with self._db.read() as connection:
+            query = sa.select(training_runs).where(training_runs.c.id == request.id)
+            row = connection.execute(query).first()
+        if row is None:
+            raise NotFound(f"there is no training run {request.id!r}")
+        reports = json.loads(row.reports)
+        return TrainingRun(id=row.id, status=row.status, detail=row.detail, models=reports)
+
+    def _list_models(self, request: Paging) -> Page[ModelReport]:
+        with self._db.read() as connection:
+            stored = connection.scalars(sa.select(models.c.report)).all()
+        reports = map(ModelReport.model_validate_json, stored)
+        by_cursor = {f"{report.name}.{report.version:09}": report for report in reports}
+        rest = [(key, by_cursor[key]) for key in sorted(by_cursor) if key > request.cursor]
+        return Page[ModelReport].of(rest, request.limit)
+
+    def _run_next(self) -> bool:
+        """A run that a stop or a crash cut short is still `running`, so it starts again."""
+        unfinished = sa.select(training_runs.c.id).where(training_runs.c.status == "running")
+        with self._db.sole("training") as mine:
+            with self._db.read() as connection:
+                run = connection.scalar(unfinished.order_by("requested").limit(1))
+            if not mine or run is None or (code := self._run_child(run)) is None:
+                return False
+            self._service.mirrors.refresh()
+            failure = f"the training process ended with status {code}; its cause is in the log"
+            with self._db.write() as connection:
+                outcome = ("failed", failure) if code else ("done", "finished")
+                _update(connection, run, status=outcome[0], detail=outcome[1])
+        return True
+
+    def _run_child(self, run: str) -> int | None:
+        """The child's exit status, or None if the service is stopping."""
+        command = [sys.executable, "-P", "-m", self._module]
+        # Its own session, so that Ctrl-C reaches the server alone and the run is not failed.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
+            assert child.stdin is not None
+            # Through the pipe, where the database's password shows in no process list.
+            child.stdin.write(json.dumps([self._db.url, self._db.name, run]).encode() + b"\n")
+            child.stdin.flush()
+            while child.poll() is None:
+                if self._worker.stopping.wait(0.05):
+                    child.kill()
+                    return None
+            return child.returncode
+
+
+def run_as_child(train: Train) -> None:
+    url, service, run = json.loads(sys.stdin.readline())
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    configure_logs(f"{service}-training", "warning")
+    db = open_database(url, service)
+
+    def tell(detail: str) -> None:
+        with db.write() as connection:
+            _update(connection, run, detail=detail)
+
+    try:
+        reports = [report.model_dump(mode="json") for report in train(db, tell)]
+    except Exception:
+        log.exception("training failed")
+        sys.exit(1)
+    with db.write() as connection:
+        _update(connection, run, reports=json.dumps(reports))
+
+
+def _exit_with_parent() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
+
+
+def _update(connection: Connection, run: str, **values: str) -> None:
+    connection.execute(training_runs.update().where(training_runs.c.id == run).values(**values))

@@ -1,0 +1,9 @@
+"""Names that the command offers as choices. Importing this loads no library."""
+
+from typing import Literal, get_args
+
+ServiceName = Literal["gateway", "prefetch", "testpaper", "predictor"]
+SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
+
+FileKind = Literal["questions", "answers", "resources", "views", "exams", "texts"]
+DateOrder = Literal["day-first", "month-first"]

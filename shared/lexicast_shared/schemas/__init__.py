@@ -1,0 +1,1 @@
+"""The shapes of HTTP bodies, calls between services, and announcements."""

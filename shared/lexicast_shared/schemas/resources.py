@@ -1,0 +1,35 @@
+"""What learners can open, and text labelled with categories."""
+
+from pydantic import Field
+
+from lexicast_shared import limits
+from lexicast_shared.schemas.catalogue import Entry
+from lexicast_shared.schemas.fields import Id, Label, Labels, Line, Text, Url, example
+
+
+class Resource(Entry):
+    model_config = example(
+        id="lesson-12",
+        title="Who, which and that",
+        category="grammar",
+        keywords=["relative clauses"],
+        knowledge_points=["relative clauses"],
+        url="/lessons/12",
+    )
+
+    title: Line
+    text: Text | None = None
+    category: Label | None = None
+    keywords: Labels = []
+    knowledge_points: Labels = []
+    level: Label | None = None
+    language: Label | None = None
+    position: int | None = Field(default=None, ge=0, le=10**9, description="Place in the course.")
+    prerequisites: list[Id] = Field(default=[], max_length=limits.LIST_ITEMS)
+    url: Url | None = None
+    bytes: int | None = Field(default=None, ge=0, le=10**13)
+
+
+class LabelledText(Entry):
+    text: Text
+    label: Label = Field(description="A category, or `Other` for none of them.")

@@ -1,0 +1,24 @@
+"""Training runs and the models that they make."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class ModelReport(BaseModel):
+    name: str
+    version: int
+    trained: datetime
+    examples: int
+    measure: str = Field(description="What `validation` is. Lower is better.")
+    validation: float | None = Field(description="On held-out learners; null if they are too few.")
+    previous_validation: float | None = Field(description="The same for the model that was live.")
+    promoted: bool
+
+
+class TrainingRun(BaseModel):
+    id: str
+    status: Literal["running", "done", "failed"]
+    detail: str
+    models: list[ModelReport]

@@ -1,0 +1,62 @@
+"""A service: its database, what it answers, what it consumes and what it does in the background."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lexicast_shared.calls import DEAD_LETTERS, Call, Reply, Request
+from lexicast_shared.db.database import Database
+from lexicast_shared.eventlog.consumer import Consumer
+from lexicast_shared.eventlog.dead_letters import list_dead_letters
+from lexicast_shared.names import ServiceName
+from lexicast_shared.runtime import Runtime
+from lexicast_shared.settings import Settings
+from lexicast_shared.state.mirror import Mirrors
+from lexicast_shared.worker import Worker
+
+
+class Service:
+    def __init__(self, name: ServiceName, db: Database) -> None:
+        self.name = name
+        self.db = db
+        self.mirrors = Mirrors(db)
+        self.consumer = Consumer(name, db, self.mirrors)
+        self.workers: list[Worker] = []
+        self.handlers: dict[Call[Any, Any], Callable[[Any], Awaitable[Any]]] = {}
+        self.answers(DEAD_LETTERS[name], lambda paging: list_dead_letters(db, paging))
+
+    def answers(
+        self, call: Call[Request, Reply], handler: Callable[[Request], Reply | Awaitable[Reply]]
+    ) -> None:
+        """Registers a handler. A coroutine runs on the event loop, a plain function in a thread."""
+
+        def run(request: Request) -> object:
+            reply = handler(request)
+            if call.writes:
+                self.mirrors.refresh()
+            return reply
+
+        if inspect.iscoroutinefunction(handler):
+            self.handlers[call] = handler
+        else:
+            self.handlers[call] = lambda request: asyncio.to_thread(run, request)
+
+    async def handle(self, call: Call[Request, Reply], request: Request) -> Reply:
+        reply: Reply = await self.handlers[call](request)
+        return reply
+
+
+class ServiceDefinition(NamedTuple):
+    """What a service's `wiring` module offers to the command, as `DEFINITION`."""
+
+    name: ServiceName
+    migrations: tuple[Path, ...]
+    wire: Callable[[Service, Settings, Runtime], None]
+
+    def build(self, db: Database, settings: Settings, runtime: Runtime) -> Service:
+        service = Service(self.name, db)
+        self.wire(service, settings, runtime)
+        service.mirrors.refresh()
+        return service

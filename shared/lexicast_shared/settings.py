@@ -1,0 +1,34 @@
+"""Settings, from LEXICAST_* variables. docs/operations.md explains each."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="LEXICAST_", env_ignore_empty=True)
+
+    data: Path = Path("lexicast-data")
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    url: str | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    admin_key: str | None = Field(None, repr=False)
+    metrics_key: str | None = Field(None, repr=False)
+    secret: str = Field("", repr=False)
+
+    interest_half_life_days: float = Field(7, gt=0, allow_inf_nan=False)
+
+    database_url: str = Field("", repr=False)
+    kafka_servers: str = ""
+    kafka_prefix: str = Field("lexicast", pattern=r"^[A-Za-z0-9._-]{1,100}$")
+    kafka_partitions: int = Field(8, ge=1, le=128)
+    kafka_replication: int | None = Field(None, ge=1)
+    kafka_session_seconds: int = Field(10, ge=6)
+    prefetch_url: str = ""
+    testpaper_url: str = ""
+    predictor_url: str = ""
+    after_wait_seconds: float = Field(3, ge=0, le=20)

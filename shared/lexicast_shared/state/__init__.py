@@ -1,0 +1,1 @@
+"""Learner state, counts and catalogues, kept the same way in every service."""

@@ -1,0 +1,97 @@
+"""Things that users create, change, list and withdraw: resources, questions, blueprints, exams."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from sqlalchemy import Connection
+
+from lexicast_shared.calls import CatalogueCalls
+from lexicast_shared.errors import Conflict, NotFound
+from lexicast_shared.schemas.catalogue import Entry, EntryBatch, EntryPaging, EntryWrite, Ids
+from lexicast_shared.schemas.fields import ById, Nothing, Page
+from lexicast_shared.service import Service
+from lexicast_shared.state.documents import Change, Documents
+
+E = TypeVar("E", bound=Entry)
+
+
+class Catalogue(Generic[E]):
+    """`on_change` runs in the transaction of the change, and may refuse it by raising."""
+
+    def __init__(
+        self,
+        service: Service,
+        calls: CatalogueCalls[E],
+        on_change: Callable[[Connection, list[Change[E]]], None],
+    ) -> None:
+        self.documents = Documents(calls.noun, calls.schema)
+        self._db = service.db
+        self._calls = calls
+        self._on_change = on_change
+        service.answers(calls.get, self._get)
+        service.answers(calls.list, self._list)
+        service.answers(calls.put, self._put)
+        service.answers(calls.withdraw, self._withdraw)
+        service.answers(calls.load, self._import)
+        service.answers(calls.missing, self._find_missing)
+
+    def _get(self, request: ById) -> E:
+        with self._db.read() as connection:
+            return self._require(connection, request.id)
+
+    def _list(self, request: EntryPaging) -> Page[E]:
+        with self._db.read() as connection:
+            found = self.documents.listed(
+                connection, request.cursor, request.limit + 1, request.withdrawn
+            )
+        return self._calls.list.reply.of(found, request.limit)
+
+    def _put(self, request: EntryWrite[E]) -> E:
+        entry = request.entry
+        with self._db.write(exclusive=True) as connection:
+            before = self.documents.get(connection, entry.id)
+            if before and request.must_be_new:
+                raise Conflict(f"the {self._calls.noun} {entry.id!r} exists; change it with PUT")
+            self._save(connection, [Change(entry.id, before, entry)])
+            return self._require(connection, entry.id)
+
+    def _withdraw(self, request: ById) -> E:
+        with self._db.write(exclusive=True) as connection:
+            before = self._require(connection, request.id)
+            after = before.model_copy(update={"withdrawn": True})
+            self._save(connection, [Change(request.id, before, after)])
+            return self._require(connection, request.id)
+
+    def _import(self, request: EntryBatch[E]) -> Nothing:
+        """A file sets only the fields that it has columns for, and revives nothing withdrawn."""
+        with self._db.write(exclusive=True) as connection:
+            stored = self.documents.get_many(connection, [entry.id for entry in request.entries])
+            changes = []
+            for entry in request.entries:
+                before = stored.get(entry.id)
+                given = {name: getattr(entry, name) for name in request.fields}
+                after = before.model_copy(update=given) if before else entry
+                changes.append(Change(entry.id, before, after))
+            self._save(connection, changes)
+        return Nothing()
+
+    def _find_missing(self, request: Ids) -> Ids:
+        with self._db.read() as connection:
+            known = self.documents.existing(connection, request.ids)
+        return Ids(ids=[id for id in request.ids if id not in known])
+
+    def _require(self, connection: Connection, id: str) -> E:
+        entry = self.documents.get(connection, id)
+        if entry is None:
+            raise NotFound(f"there is no {self._calls.noun} {id!r}")
+        return entry
+
+    def _save(self, connection: Connection, proposed: list[Change[E]]) -> None:
+        changes = []
+        for change in proposed:
+            change.after.version = change.before.version if change.before else 0
+            if change.before is None or vars(change.before) != vars(change.after):
+                change.after.version += 1
+                changes.append(change)
+        self.documents.put(connection, {change.id: change.after for change in changes})
+        self._on_change(connection, changes)

@@ -1,0 +1,111 @@
+"""Things that are stored whole and fetched by id: a service's own, and its copies of others'."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Generic, NamedTuple, TypeVar
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+from sqlalchemy import Connection
+
+from lexicast_shared.db.bulk import chunked, upsert_rows
+from lexicast_shared.db.revisions import next_revision
+from lexicast_shared.db.tables import documents
+from lexicast_shared.eventlog.messages import Message
+from lexicast_shared.state.mirror import Mirror, Mirrors
+
+D = TypeVar("D", bound=BaseModel)
+V = TypeVar("V")
+
+_IDS_PER_QUERY = 5_000
+
+
+class Change(NamedTuple, Generic[D]):
+    id: str
+    before: D | None
+    after: D
+
+
+class Documents(Generic[D]):
+    def __init__(self, kind: str, schema: type[D]) -> None:
+        self.kind = kind
+        self.schema = schema
+        self._all = sa.select(*documents.c["id", "sequence", "body"]).where(
+            documents.c.kind == kind
+        )
+        self._one = self._all.where(documents.c.id == sa.bindparam("id"))
+        self._some = self._all.where(documents.c.id.in_(sa.bindparam("ids", expanding=True)))
+
+    def get(self, connection: Connection, id: str) -> D | None:
+        row = connection.execute(self._one, {"id": id}).first()
+        return self.schema.model_validate_json(row.body) if row else None
+
+    def get_many(self, connection: Connection, ids: Collection[str]) -> dict[str, D]:
+        return {id: document for id, (_, document) in self._stored(connection, ids).items()}
+
+    def existing(self, connection: Connection, ids: Collection[str]) -> set[str]:
+        query = self._some.with_only_columns(documents.c.id)
+        chunks = chunked(ids, _IDS_PER_QUERY)
+        return {id for chunk in chunks for id in connection.scalars(query, {"ids": chunk})}
+
+    def listed(
+        self, connection: Connection, after: str, limit: int, withdrawn: bool = False
+    ) -> list[tuple[str, D]]:
+        query = self._all.where(documents.c.id > after, documents.c.withdrawn == withdrawn)
+        rows = connection.execute(query.order_by("id").limit(limit))
+        return [(row.id, self.schema.model_validate_json(row.body)) for row in rows]
+
+    def put(self, connection: Connection, by_id: Mapping[str, D]) -> None:
+        self._write(connection, {id: (0, document) for id, document in by_id.items()})
+
+    def copy(self, connection: Connection, announced: list[tuple[Message, D]]) -> list[Change[D]]:
+        """Keeps the newest of each thing that another service announced."""
+        stored = self._stored(connection, {message.key for message, _ in announced})
+        newer: dict[str, tuple[int, D]] = {}
+        for message, document in announced:
+            known = newer.get(message.key) or stored.get(message.key)
+            if known is None or message.sequence > known[0]:
+                newer[message.key] = (message.sequence, document)
+        self._write(connection, newer)
+        return [
+            Change(id, stored[id][1] if id in stored else None, document)
+            for id, (_, document) in newer.items()
+        ]
+
+    def mirror(self, mirrors: Mirrors) -> Mirror[dict[str, D]]:
+        return self.mirror_as(mirrors, {}, lambda known, changed: known | changed)
+
+    def mirror_as(
+        self, mirrors: Mirrors, empty: V, update: Callable[[V, dict[str, D]], V]
+    ) -> Mirror[V]:
+        """Mirrors the documents in a form of the caller's, which `update` brings up to date."""
+
+        def load(connection: Connection, value: V, revision: int) -> V:
+            rows = connection.execute(self._all.where(documents.c.revision > revision))
+            for chunk in rows.partitions(_IDS_PER_QUERY):
+                value = update(
+                    value, {r.id: self.schema.model_validate_json(r.body) for r in chunk}
+                )
+            return value
+
+        return mirrors.add(self.kind, empty, load)
+
+    def _stored(self, connection: Connection, ids: Collection[str]) -> dict[str, tuple[int, D]]:
+        return {
+            row.id: (row.sequence, self.schema.model_validate_json(row.body))
+            for chunk in chunked(ids, _IDS_PER_QUERY)
+            for row in connection.execute(self._some, {"ids": chunk})
+        }
+
+    def _write(self, connection: Connection, by_id: Mapping[str, tuple[int, D]]) -> None:
+        if not by_id:
+            return
+        revision = next_revision(connection, self.kind)
+        rows = [
+            (self.kind, id, revision, sequence, _is_withdrawn(each), each.model_dump_json())
+            for id, (sequence, each) in by_id.items()
+        ]
+        upsert_rows(connection, documents, rows)
+
+
+def _is_withdrawn(document: BaseModel) -> bool:
+    return bool(vars(document).get("withdrawn"))

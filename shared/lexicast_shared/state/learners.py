@@ -1,0 +1,226 @@
+"""One small row for each learner, folded forward from the record."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Generic, TypeVar
+
+import msgspec
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from lexicast_shared import calls
+from lexicast_shared.activity import Activity, Effects, Fold, Order, State, fold_into, order_of
+from lexicast_shared.db.bulk import Row, chunked, insert_rows, upsert_rows
+from lexicast_shared.db.tables import events, states, waiting
+from lexicast_shared.eventlog.messages import Message
+from lexicast_shared.schemas.fields import Nothing
+from lexicast_shared.schemas.operations import Outdated
+from lexicast_shared.service import Service
+from lexicast_shared.state import record
+from lexicast_shared.state.counts import add_counts, clear_counts
+from lexicast_shared.state.documents import Change, D
+from lexicast_shared.worker import Worker
+
+T = TypeVar("T")
+
+# Stamps that no fold has.
+_STALE = "stale"  # to be folded again; the counts hold its events
+_BLANK = "blank"  # to be folded; the counts hold none of its events
+_NEW = "new"  # made in this transaction, so the record holds no earlier events
+_REFOLDS_PER_TRANSACTION = 25
+_IDS_PER_QUERY = 5_000
+
+_ONE = sa.select(*states.c["stamp", "state"]).where(states.c.learner == sa.bindparam("learner"))
+_LOCK = (
+    sa.select(states)
+    .where(states.c.learner.in_(sa.bindparam("learners", expanding=True)))
+    .order_by("learner")
+    .with_for_update()
+)
+# Two ranges can use the index, where `!=` would read every row.
+_OUTDATED = sa.select(states.c.learner).where(
+    (states.c.stamp < sa.bindparam("stamp")) | (states.c.stamp > sa.bindparam("stamp"))
+)
+_encode = msgspec.msgpack.encode
+
+Stored = tuple[str, bytes]
+"""A row's stamp and its encoded state."""
+
+
+class LearnerStates(Generic[State]):
+    """`fold` gives the fold under the service's present catalogue and model.
+
+    `before_save` sees the changed states in their transaction, to announce what follows from them.
+    """
+
+    def __init__(
+        self,
+        service: Service,
+        schema: type[State],
+        fold: Callable[[], Fold[State]],
+        before_save: Callable[[Connection, dict[str, State]], None] = lambda *_: None,
+    ) -> None:
+        self._db = service.db
+        self._mirrors = service.mirrors
+        self._fold = fold
+        self._before_save = before_save
+        self._decode: Callable[[bytes], tuple[Order, State]] = msgspec.msgpack.Decoder(
+            tuple[Order, schema]  # type: ignore[valid-type]
+        ).decode
+        service.workers.append(Worker(f"{service.name}-refold", self.refold_some, 0.5))
+        service.answers(calls.REBUILD[service.name], self._rebuild)
+        service.answers(calls.OUTDATED[service.name], self._count_outdated)
+
+    async def get(self, learner: str) -> State:
+        """The learner's state, or the starting state for a learner with no events."""
+        return await self.read(learner, lambda _, state: state)
+
+    async def read(self, learner: str, combine: Callable[[Connection, State], T]) -> T:
+        """As `get`, with a few more look-ups made on the same connection."""
+
+        def if_current(connection: Connection) -> list[T]:
+            row = connection.execute(_ONE, {"learner": learner}).first()
+            fold = self._fold()
+            if row is not None and row.stamp != fold.stamp:
+                return []
+            return [combine(connection, self._decode(row.state)[1] if row else fold.start())]
+
+        if found := await self._db.look_up(if_current):
+            return found[0]
+        state = await asyncio.to_thread(self._refolded, learner)
+        return await self._db.look_up(lambda connection: combine(connection, state))
+
+    async def with_history(self, learner: str) -> tuple[State, list[Activity]]:
+        def history() -> list[Activity]:
+            with self._db.read() as connection:
+                return record.history(connection, learner)
+
+        return await self.get(learner), await asyncio.to_thread(history)
+
+    def apply(self, connection: Connection, batch: list[tuple[Message, list[Activity]]]) -> None:
+        """The consumer's handler for a topic of learners' events."""
+        offered: dict[str, dict[str, Activity]] = {}
+        for message, run in batch:
+            by_id = offered.setdefault(message.key, {})
+            for event in run:
+                by_id.setdefault(event.id, event)
+        rows = _lock(connection, offered)
+        self._advance(connection, rows, record.keep_new(connection, offered))
+
+    def subjects_changed(
+        self, connection: Connection, changes: list[Change[D]], tags: Callable[[D], object]
+    ) -> None:
+        """Marks for refolding whoever met these questions or resources. Needs an exclusive write.
+
+        `tags` is the part of one that the fold reads. A change to it reads the whole record: an
+        index by subject would slow every insert instead.
+        """
+        arrived = [change.id for change in changes if change.before is None]
+        retagged = [id for id, before, after in changes if before and tags(before) != tags(after)]
+        mark = states.update().values(stamp=_STALE).where(states.c.stamp != _BLANK)
+        for table, subjects in ((waiting, arrived), (events, retagged)):
+            for chunk in chunked(subjects, _IDS_PER_QUERY):
+                affected = sa.select(table.c.learner).where(table.c.subject.in_(chunk))
+                connection.execute(mark.where(states.c.learner.in_(affected)))
+        for chunk in chunked(arrived, _IDS_PER_QUERY):
+            connection.execute(waiting.delete().where(waiting.c.subject.in_(chunk)))
+
+    def refold_some(self) -> bool:
+        query = _OUTDATED.limit(_REFOLDS_PER_TRANSACTION)
+        with self._db.read() as connection:
+            learners = connection.scalars(query, {"stamp": self._fold().stamp}).all()
+        if learners:
+            with self._db.write() as connection:
+                self._advance(connection, _lock(connection, learners), {})
+        return bool(learners)
+
+    def _refolded(self, learner: str) -> State:
+        with self._db.write() as connection:
+            rows = _lock(connection, [learner])
+            changed = self._advance(connection, rows, {})
+        return changed[learner] if changed else self._decode(rows[learner][1])[1]
+
+    def _rebuild(self, _: Nothing) -> Nothing:
+        blanks = sa.select(events.c.learner, sa.literal(_BLANK), sa.literal(b"")).distinct()
+        with self._db.write(exclusive=True) as connection:
+            clear_counts(connection)
+            connection.execute(waiting.delete())
+            connection.execute(states.delete())
+            connection.execute(states.insert().from_select(states.c.keys(), blanks))
+        return Nothing()
+
+    def _count_outdated(self, _: Nothing) -> Outdated:
+        self._mirrors.refresh()
+        query = sa.select(sa.func.count()).select_from(_OUTDATED.subquery())
+        with self._db.read() as connection:
+            return Outdated(learners=connection.scalar(query, {"stamp": self._fold().stamp}) or 0)
+
+    def _advance(
+        self,
+        connection: Connection,
+        rows: Mapping[str, Stored],
+        new: Mapping[str, list[Activity]],
+    ) -> dict[str, State]:
+        """Brings locked rows up to date, given the events that were just added to the record."""
+        self._mirrors.refresh()
+        fold = self._fold()
+        changed: dict[str, State] = {}
+        encoded: list[Row] = []
+        awaited: list[Row] = []
+        deltas: Counter[tuple[str, str]] = Counter()
+        for learner, row in rows.items():
+            if row[0] == fold.stamp and learner not in new:
+                continue
+            last, state, effects = self._folded(
+                connection, fold, learner, row, new.get(learner, [])
+            )
+            changed[learner] = state
+            encoded.append((learner, fold.stamp, (last, state)))
+            awaited += ((subject, learner) for subject in effects.missing)
+            deltas.update(effects.counts)
+
+        self._before_save(connection, changed)
+        upsert_rows(connection, states, [(*key, _encode(value)) for *key, value in encoded])
+        insert_rows(connection, waiting, sorted(awaited), "ON CONFLICT DO NOTHING")
+        add_counts(connection, deltas)
+        return changed
+
+    def _folded(
+        self,
+        connection: Connection,
+        fold: Fold[State],
+        learner: str,
+        row: Stored,
+        new: list[Activity],
+    ) -> tuple[Order, State, Effects]:
+        stamp, encoded = row
+        if stamp == fold.stamp:
+            last, state = self._decode(encoded)
+            if order_of(new[0]) > last:
+                return order_of(new[-1]), state, fold_into(state, fold, new)
+        history = new if stamp == _NEW else record.history(connection, learner)
+        state = fold.start()
+        effects = fold_into(state, fold, history)
+        if effects.counts and stamp not in (_NEW, _BLANK):
+            new_ids = {event.id for event in new}
+            earlier = (event for event in history if event.id not in new_ids)
+            effects.counts.subtract(fold_into(fold.start(), fold, earlier).counts)
+        return max(map(order_of, history[-1:]), default=(0, 0, "")), state, effects
+
+
+def _lock(connection: Connection, learners: Collection[str]) -> dict[str, Stored]:
+    """Locks the learners' rows until the commit, making those that are missing."""
+    rows = _select_locked(connection, learners)
+    blanks = [(learner, _BLANK, b"") for learner in sorted(learners) if learner not in rows]
+    made = insert_rows(connection, states, blanks, "ON CONFLICT DO NOTHING RETURNING learner")
+    rows.update((learner, (_NEW, b"")) for (learner,) in made)
+    return rows | _select_locked(connection, [each for each in learners if each not in rows])
+
+
+def _select_locked(connection: Connection, learners: Iterable[str]) -> dict[str, Stored]:
+    return {
+        learner: (stamp, state)
+        for chunk in chunked(sorted(learners), _IDS_PER_QUERY)
+        for learner, stamp, state in connection.execute(_LOCK, {"learners": chunk}).all()
+    }

@@ -1,0 +1,37 @@
+"""The events that a service has applied. All learner state can be rebuilt from them."""
+
+from collections.abc import Mapping
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from lexicast_shared.activity import Activity, order_of
+from lexicast_shared.db.bulk import insert_rows
+from lexicast_shared.db.tables import events
+
+_OF_LEARNER = sa.select(*events.c[Activity.__struct_fields__]).where(
+    events.c.learner == sa.bindparam("learner")
+)
+
+
+def keep_new(
+    connection: Connection, offered: Mapping[str, Mapping[str, Activity]]
+) -> dict[str, list[Activity]]:
+    """Stores events, given by learner and id, and returns in order those not seen before."""
+    rows = [
+        (learner, e.id, e.type, e.time, e.arrival, e.subject, e.value, e.origin)
+        for learner in sorted(offered)
+        for e in offered[learner].values()
+    ]
+    new: dict[str, list[Activity]] = {}
+    clause = "ON CONFLICT DO NOTHING RETURNING learner, id"
+    for learner, id in insert_rows(connection, events, rows, clause):
+        new.setdefault(learner, []).append(offered[learner][id])
+    for run in new.values():
+        run.sort(key=order_of)
+    return new
+
+
+def history(connection: Connection, learner: str) -> list[Activity]:
+    rows = connection.execute(_OF_LEARNER, {"learner": learner}).all()
+    return sorted((Activity(*row) for row in rows), key=order_of)

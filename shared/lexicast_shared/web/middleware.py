@@ -1,0 +1,103 @@
+"""What happens around every request: its id, its key, its log line and its metrics."""
+
+import logging
+import re
+import time
+from collections.abc import Callable
+from functools import cache
+from http import HTTPMethod
+
+from prometheus_client import Histogram
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lexicast_shared import context
+from lexicast_shared.context import RequestContext
+from lexicast_shared.errors import Unauthorized
+from lexicast_shared.eventlog.after import After
+from lexicast_shared.metrics import REQUEST_SECONDS
+from lexicast_shared.web.problems import problem_response
+
+log = logging.getLogger("lexicast.http")
+
+Admits = Callable[[str, bytes], bool]
+"""Whether a key, which may be empty, opens a path."""
+
+_PROBES = ("/healthz", "/readyz")
+_USABLE_ID = re.compile(rb"[\w.:=-]{1,128}")
+_CLIENT_GONE = 499
+
+
+class RequestMiddleware:
+    def __init__(self, app: ASGIApp, service: str, admits: Admits) -> None:
+        self._app = app
+        self._service = service
+        self._admits = admits
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = time.perf_counter()
+        headers = dict(scope["headers"])
+        given_id = headers.get(b"x-request-id", b"")
+        request = (
+            RequestContext(given_id.decode())
+            if _USABLE_ID.fullmatch(given_id)
+            else RequestContext()
+        )
+        token = context.current.set(request)
+        status = _CLIENT_GONE
+
+        async def send_with_headers(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                message["headers"] = [*message.get("headers", ()), *_reply_headers(request)]
+            await send(message)
+
+        try:
+            # Routes match the path as it was sent, so that an encoded slash stays inside its id.
+            scope["path"] = scope["raw_path"].decode("latin-1")
+            self._check_key(scope["path"], headers.get(b"authorization", b""))
+            if after := headers.get(b"lexicast-after"):
+                request.after = After.parse(after.decode("latin-1"))
+            await self._app(scope, receive, send_with_headers)
+        except ClientDisconnect:
+            pass
+        except Exception as failure:
+            if status != _CLIENT_GONE:
+                raise
+            await problem_response(failure)(scope, receive, send_with_headers)
+        finally:
+            self._observe(scope, status, time.perf_counter() - started)
+            context.current.reset(token)
+        return None
+
+    def _check_key(self, path: str, authorization: bytes) -> None:
+        scheme, _, key = authorization.partition(b" ")
+        key = key.strip() if scheme.lower() == b"bearer" else b""
+        if path not in _PROBES and not self._admits(path, key):
+            raise Unauthorized("the key is not valid" if key else "send Authorization: Bearer KEY")
+
+    def _observe(self, scope: Scope, status: int, seconds: float) -> None:
+        # The template, never the path, which can hold a learner's real id.
+        route = getattr(scope.get("route"), "path_format", "unmatched")
+        method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "OTHER"
+        _histogram(self._service, method, route, status).observe(seconds)
+        fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1e3, 2)}
+        level = logging.DEBUG if route in _PROBES else logging.INFO
+        log.log(level, "request", extra={"fields": fields})
+
+
+@cache
+def _histogram(service: str, method: str, route: str, status: int) -> Histogram:
+    return REQUEST_SECONDS.labels(service, method, route, status)
+
+
+def _reply_headers(request: RequestContext) -> list[tuple[bytes, bytes]]:
+    headers = [(b"x-request-id", request.id.encode())]
+    if request.written:
+        headers.append((b"lexicast-after", str(request.written).encode()))
+    if request.stale:
+        headers.append((b"lexicast-stale", b"true"))
+    return headers

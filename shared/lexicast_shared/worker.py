@@ -1,0 +1,61 @@
+"""Background work, off the event loop."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+
+from lexicast_shared.metrics import WORKER_FAILURES
+
+log = logging.getLogger("lexicast.worker")
+
+_LONGEST_PAUSE = 5.0
+_STOP_SECONDS = 5.0
+
+
+class Worker:
+    """Repeats a step in its own thread, and outlives the step's failures.
+
+    The step returns true when there may be more to do at once.
+    """
+
+    def __init__(self, name: str, step: Callable[[], object], idle_seconds: float) -> None:
+        self.name = name
+        self.stopping = threading.Event()
+        self._step = step
+        self._idle_seconds = idle_seconds
+        self._woken = threading.Event()
+        # Every step is a transaction, so one that hangs on an outage can be abandoned at exit.
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def join(self) -> None:
+        self._thread.join(_STOP_SECONDS)
+
+    def _run(self) -> None:
+        pause = 0.1
+        while not self.stopping.is_set():
+            try:
+                busy = self._step()
+            except Exception:
+                log.exception("%s failed; trying again in %.1f s", self.name, pause)
+                WORKER_FAILURES.labels(self.name).inc()
+                self.stopping.wait(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE)
+                continue
+            pause = 0.1
+            if not busy:
+                self._woken.wait(self._idle_seconds)
+                self._woken.clear()
+
+
+def stop_workers(workers: Sequence[Worker]) -> None:
+    for worker in workers:
+        worker.stopping.set()
+        worker.wake()
+    for worker in workers:
+        worker.join()
