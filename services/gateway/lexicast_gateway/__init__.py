@@ -1,0 +1,1 @@
+"""The public face: keys, pseudonyms, event intake, imports and routing."""

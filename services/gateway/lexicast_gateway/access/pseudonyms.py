@@ -1,0 +1,22 @@
+"""A learner's id goes no further than the gateway: inside, they are a keyed hash of it."""
+
+import hmac
+
+from lexicast_gateway.access.digests import settle
+from lexicast_shared.db.database import Database
+from lexicast_shared.errors import SetupError
+
+
+class Pseudonyms:
+    def __init__(self, secret: str) -> None:
+        self._secret = secret.encode()
+
+    def __call__(self, learner: str) -> str:
+        """The first 128 bits of HMAC-SHA-256, in hexadecimal."""
+        return hmac.digest(self._secret, learner.encode(), "sha256")[:16].hex()
+
+    def require_same_secret(self, db: Database) -> None:
+        """Under another secret, every learner would silently start again as a stranger."""
+        witness = self("\0witness")
+        if settle(db, "secret", witness) != witness:
+            raise SetupError("LEXICAST_SECRET is not the secret that this data was stored under")

@@ -1,0 +1,1 @@
+"""Files: checked whole, then applied as resumable jobs."""

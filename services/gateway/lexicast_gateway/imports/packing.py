@@ -1,0 +1,138 @@
+"""Sorts checked rows, gives them ids, and packs them into the parts that a job applies."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+import msgspec
+
+from lexicast_gateway.access.pseudonyms import Pseudonyms
+from lexicast_gateway.imports.rows import BadRows
+from lexicast_gateway.imports.spill import SortedSpill
+from lexicast_gateway.intake.identity import ContentIds
+from lexicast_shared import clock
+from lexicast_shared.activity import Activity
+from lexicast_shared.db.bulk import chunked
+from lexicast_shared.eventlog.messages import Message
+from lexicast_shared.eventlog.topics import activity_messages
+from lexicast_shared.schemas.catalogue import Entry
+from lexicast_shared.schemas.events import Event
+from lexicast_shared.schemas.resources import LabelledText
+
+# A live event waits behind at most one part.
+_EVENTS_PER_PART = 4_000
+_ENTRIES_PER_PART = 2_000
+_BYTES_PER_PART = 4 * 2**20
+_EVENTS_PER_RUN = 100_000
+_BYTES_PER_RUN = 32 * 2**20
+_SUBJECTS_NOTED = 20_000
+# Rows without a time sort by their place in the file, after all that have one.
+_UNTIMED = 2**62
+
+
+class Part(NamedTuple):
+    rows: int
+    content: bytes
+
+
+class EventPacker:
+    """Sorted by learner and time, a file in any order folds forward with no refolding."""
+
+    def __init__(self, spill: SortedSpill, pseudonyms: Pseudonyms, started: int) -> None:
+        self.subjects: set[str] = set()
+        self._spill = spill
+        self._pseudonyms = pseudonyms
+        self._started = started
+        # Of the rows as read, not the bytes, so the same file saved another way is still the same.
+        self._digest = hashlib.blake2b(digest_size=8)
+
+    def take(self, rows: Iterable[tuple[int, Event]]) -> None:
+        taken = 0
+        for run in chunked(map(_plain, rows), _EVENTS_PER_RUN):
+            names = {learner: self._pseudonyms(learner) for learner in {row[0] for row in run}}
+            keyed: list[tuple[Any, ...]] = [
+                (names[learner], time or _UNTIMED, place, type, subject, value)
+                for place, (learner, time, type, subject, value) in enumerate(run, taken)
+            ]
+            taken += len(run)
+            self._digest.update(msgspec.msgpack.encode(keyed))
+            if len(self.subjects) < _SUBJECTS_NOTED:
+                self.subjects.update(row[4] for row in keyed)
+            self._spill.add_run(keyed)
+
+    def parts(self) -> Iterator[Part]:
+        for chunk in chunked(self._activities(), _EVENTS_PER_PART):
+            messages: list[Message] = []
+            for learner, run in groupby(chunk, itemgetter(0)):
+                messages += activity_messages(learner, map(itemgetter(1), run))
+            yield Part(len(chunk), msgspec.msgpack.encode(messages))
+
+    def _activities(self) -> Iterator[tuple[str, Activity]]:
+        digest, started = self._digest.hexdigest(), self._started
+        for (learner, time), rows in groupby(self._spill.merged(), itemgetter(0, 1)):
+            content_ids, when = ContentIds(), min(time, started)
+            for _, _, place, type, subject, value in rows:
+                if time == _UNTIMED:
+                    id = f"{digest}-{place}"
+                else:
+                    id = content_ids.next(time, type, subject, value)
+                yield learner, Activity(id, type, when, started + place, subject, value)
+
+
+def _plain(row: tuple[int, Event]) -> tuple[str, int | None, str, str, float | None]:
+    event = row[1]
+    subject, value, _ = event.particulars()
+    time = clock.to_micros(event.time) if event.time else None
+    return event.learner, time, event.type, subject, value
+
+
+class EntryPacker:
+    """Sorted by id, rows that disagree about one id are neighbours."""
+
+    def __init__(self, spill: SortedSpill, fields: list[str], bad: BadRows) -> None:
+        self._spill = spill
+        self._bad = bad
+        # An answer only makes sense with its options, so a file that has one sets both.
+        paired = {"options", "answer"}
+        self._fields = sorted({*fields, *paired} if paired & set(fields) else fields)
+
+    def take(self, rows: Iterable[tuple[int, Entry]]) -> None:
+        for run in _batches(map(_encoded, rows), _EVENTS_PER_RUN, _BYTES_PER_RUN):
+            self._spill.add_run(run)
+
+    def parts(self) -> Iterator[Part]:
+        for batch in _batches(self._distinct(), _ENTRIES_PER_PART, _BYTES_PER_PART):
+            content = {"fields": self._fields, "entries": [msgspec.Raw(row[2]) for row in batch]}
+            yield Part(len(batch), msgspec.json.encode(content))
+
+    def _distinct(self) -> Iterator[tuple[Any, ...]]:
+        for _, rows in groupby(self._spill.merged(), itemgetter(0)):
+            first = tuple(next(rows))
+            for _, line, body in rows:  # noqa: B031
+                if body != first[2]:
+                    self._bad.add(line, "id", f"line {first[1]} has this id, with other content")
+            yield first
+
+
+def _encoded(row: tuple[int, Entry]) -> tuple[str, int, str]:
+    line, entry = row
+    if isinstance(entry, LabelledText):
+        content = f"{entry.label}\0{entry.text}".encode()
+        entry.id = hashlib.blake2b(content, digest_size=12).hexdigest()
+    return entry.id, line, entry.model_dump_json(exclude_defaults=True)
+
+
+def _batches(
+    rows: Iterable[tuple[Any, ...]], most_rows: int, most_bytes: int
+) -> Iterator[list[tuple[Any, ...]]]:
+    batch, size = [], 0
+    for row in rows:
+        batch.append(row)
+        size += len(row[2])
+        if len(batch) == most_rows or size >= most_bytes:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

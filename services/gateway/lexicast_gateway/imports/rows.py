@@ -1,0 +1,74 @@
+"""Turns a sheet's rows into checked objects, and collects what is wrong with the others."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from pydantic import ValidationError
+
+from lexicast_gateway.imports import cells
+from lexicast_gateway.imports.kinds import FIELD_OF_COLUMN, Kind
+from lexicast_gateway.imports.sheets import Sheet
+from lexicast_shared import limits
+from lexicast_shared.errors import Invalid
+from lexicast_shared.names import DateOrder
+from lexicast_shared.schemas.problems import Fault, cause_of
+
+
+class BadRows:
+    def __init__(self) -> None:
+        self.count = 0
+        self.listed: list[Fault] = []
+
+    def add(self, line: int, column: str | None, detail: str) -> None:
+        self.count += 1
+        if self.count <= limits.SKIPPED_ROWS_LISTED:
+            self.listed.append(Fault(detail=detail, line=line, column=column))
+
+
+class RowReader:
+    def __init__(self, sheet: Sheet, kind: Kind, dates: DateOrder | None, bad: BadRows) -> None:
+        readers = dict(kind.readers)
+        if "time" in kind.schema.model_fields:
+            readers["time"] = partial(cells.moment, order=dates)
+        known = [column for column in sheet.columns if column in readers]
+        if repeated := [column for column in known if known.count(column) > 1]:
+            raise Invalid(f"the header has the column {repeated[0]} twice")
+        self.fields = [FIELD_OF_COLUMN.get(column, column) for column in known]
+        self.ignored = [column for column in sheet.columns if column and column not in readers]
+        self._columns = [
+            (sheet.columns.index(column), column, field, readers[column], column in kind.required)
+            for column, field in zip(known, self.fields, strict=True)
+        ]
+        self._column_of = dict(zip(self.fields, known, strict=True))
+        self._width = max(at for at, column in enumerate(sheet.columns) if column) + 1
+        self._rows = sheet.rows
+        self._kind = kind
+        self._bad = bad
+
+    def __iter__(self) -> Iterator[tuple[int, Any]]:
+        validate = self._kind.schema.__pydantic_validator__.validate_python
+        width = self._width
+        for line, row in self._rows:
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    self._bad.add(line, None, "has more cells than the header: is one unquoted?")
+                    continue
+                row += [""] * (width - len(row))
+            values = dict(self._kind.defaults)
+            try:
+                for at, column, field, read, required in self._columns:  # noqa: B007
+                    if cell := row[at].strip():
+                        values[field] = read(cell)
+                    elif required:
+                        raise ValueError("is empty")
+                checked = validate(values)
+            except ValidationError as error:
+                first = error.errors()[0]
+                at_fault = self._column_of.get(str(first["loc"][0])) if first["loc"] else None
+                self._bad.add(line, at_fault, cause_of(first))
+            except ValueError as error:
+                if "".join(row).strip():
+                    self._bad.add(line, column, str(error))
+            else:
+                yield line, checked

@@ -1,0 +1,69 @@
+"""Applies checked imports one part at a time. After a crash a part goes twice, and counts once."""
+
+import asyncio
+
+import msgspec
+
+from lexicast_gateway.imports.jobs import Jobs
+from lexicast_gateway.imports.kinds import KINDS
+from lexicast_gateway.imports.packing import Part
+from lexicast_shared import context
+from lexicast_shared.context import RequestContext
+from lexicast_shared.db.database import Database, is_outage
+from lexicast_shared.errors import Unavailable
+from lexicast_shared.eventlog.messages import Message
+from lexicast_shared.runtime import Runtime
+from lexicast_shared.schemas.imports import ImportJob
+from lexicast_shared.schemas.problems import Fault
+from lexicast_shared.worker import Worker
+
+_decode_messages = msgspec.msgpack.Decoder(list[Message]).decode
+
+
+class ImportRunner:
+    def __init__(self, db: Database, runtime: Runtime) -> None:
+        self.worker = Worker("gateway-imports", self._apply_next_part, 0.1)
+        self._db = db
+        self._jobs = Jobs(db)
+        self._runtime = runtime
+        self._loop = asyncio.get_running_loop()
+
+    def _apply_next_part(self) -> bool:
+        if self._jobs.oldest_applying() is None:
+            return False
+        with self._db.sole("imports") as mine:
+            job = self._jobs.oldest_applying() if mine else None
+            if job is None:
+                return False
+            number, part = self._jobs.next_part(job)
+            try:
+                if not asyncio.run_coroutine_threadsafe(
+                    self._deliver(job, part), self._loop
+                ).result():
+                    return False
+            except Exception as error:
+                if not (isinstance(error, Unavailable) or is_outage(error)):
+                    # Trying again would fail again, and hold up every import behind this one.
+                    job.status, job.errors = "failed", [Fault(detail=str(error)[:500])]
+                    self._jobs.save(job)
+                raise
+            job.applied += part.rows
+            job.status = "done" if job.applied == job.rows else "applying"
+            self._jobs.save(job, number)
+        return True
+
+    async def _deliver(self, job: ImportJob, part: Part) -> bool:
+        """Waits until the part is applied, so the log never holds a backlog before live events."""
+        context.current.set(RequestContext(job.id))
+        if catalogue := KINDS[job.kind].catalogue:
+            batch = await asyncio.to_thread(
+                catalogue.load.request.model_validate_json, part.content
+            )
+            await self._runtime.call(catalogue.load, batch)
+        else:
+            await self._runtime.publish(_decode_messages(part.content))
+        while not await self._runtime.applied():
+            if self.worker.stopping.is_set():
+                return False
+            await asyncio.sleep(0.1)
+        return True

@@ -1,0 +1,1 @@
+"""Profiles, and the answers about one learner."""

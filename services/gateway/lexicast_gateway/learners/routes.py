@@ -1,0 +1,61 @@
+"""Everything under /v1/learners."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from lexicast_gateway.access.pseudonyms import Pseudonyms
+from lexicast_gateway.routing.paths import ID, PathId
+from lexicast_shared import calls
+from lexicast_shared.runtime import Runtime
+from lexicast_shared.schemas.diagnosis import Diagnosis
+from lexicast_shared.schemas.exams import Forecast, ForecastQuery
+from lexicast_shared.schemas.fields import ById, Id
+from lexicast_shared.schemas.learners import LearnerExport, Profile, ProfileWrite
+from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchOptions, PrefetchQuery
+
+
+def learner_routes(runtime: Runtime, pseudonyms: Pseudonyms) -> APIRouter:
+    router = APIRouter(prefix=f"/v1/learners/{ID}", tags=["learners"])
+
+    @router.get("/prefetch")
+    async def prefetch(id: PathId, options: Annotated[PrefetchOptions, Query()]) -> PrefetchList:
+        """What the learner will need next. Completed and withdrawn resources never appear."""
+        query = PrefetchQuery(learner=pseudonyms(id), **vars(options))
+        return await runtime.call(calls.PREFETCH, query)
+
+    @router.get("/diagnosis")
+    async def diagnosis(id: PathId) -> Diagnosis:
+        """The learner's ability, and their mastery of each area that they have practised."""
+        return await runtime.call(calls.DIAGNOSE, ById(id=pseudonyms(id)))
+
+    @router.get("/forecast")
+    async def forecast(id: PathId, exam: Annotated[Id | None, Query()] = None) -> Forecast:
+        """What the learner would score now, on an exam or else on a standard paper."""
+        return await runtime.call(calls.FORECAST, ForecastQuery(learner=pseudonyms(id), exam=exam))
+
+    @router.get("/export")
+    async def export(id: PathId) -> LearnerExport:
+        """Everything held on the learner."""
+        learner = ById(id=pseudonyms(id))
+        held = await asyncio.gather(
+            *(runtime.call(call, learner) for call in calls.EXPORT.values())
+        )
+        events = sorted((event for each in held for event in each.events), key=lambda e: e[:2])
+        return LearnerExport(
+            learner=id,
+            profile=await runtime.call(calls.GET_PROFILE, learner),
+            events=[event for _, _, event in events],
+            papers=[paper for each in held for paper in each.papers],
+            interests={key: weight for each in held for key, weight in each.interests.items()},
+            diagnosis=next((each.diagnosis for each in held if each.diagnosis), None),
+        )
+
+    @router.put("")
+    async def put_profile(id: PathId, profile: Profile) -> Profile:
+        """Replaces the profile whole."""
+        write = ProfileWrite(learner=pseudonyms(id), profile=profile)
+        return await runtime.call(calls.PUT_PROFILE, write)
+
+    return router

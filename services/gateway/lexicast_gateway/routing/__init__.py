@@ -1,0 +1,1 @@
+"""Routes that only pass a request to its owner."""

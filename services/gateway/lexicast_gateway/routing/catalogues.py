@@ -1,0 +1,50 @@
+"""Create, change, list and withdraw: the same five routes for each kind of thing."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from pydantic import create_model
+
+from lexicast_gateway.routing.paths import ID, PathId
+from lexicast_shared.calls import CatalogueCalls
+from lexicast_shared.errors import Invalid
+from lexicast_shared.runtime import Runtime
+from lexicast_shared.schemas.catalogue import EntryPaging
+from lexicast_shared.schemas.fields import ById, Id
+from lexicast_shared.schemas.problems import Fault
+
+
+def catalogue_routes(runtime: Runtime, calls: CatalogueCalls[Any]) -> APIRouter:
+    noun = calls.noun
+    router = APIRouter(prefix=f"/v1/{noun}s", tags=[f"{noun}s"])
+    Whole: Any = calls.schema
+    IdOptional: Any = create_model(f"{Whole.__name__}Body", __base__=Whole, id=(Id | None, None))
+
+    @router.get("", name=f"list_{noun}s", response_model=calls.list.reply)
+    async def list_entries(paging: Annotated[EntryPaging, Query()]) -> Any:
+        """In order of id."""
+        return await runtime.call(calls.list, paging)
+
+    @router.post("", name=f"create_{noun}", response_model=Whole, status_code=201)
+    async def create(entry: Whole) -> Any:
+        """Answers 409 if the id is taken."""
+        return await runtime.call(calls.put, calls.put.request(entry=entry, must_be_new=True))
+
+    @router.get(f"/{ID}", name=f"get_{noun}", response_model=Whole)
+    async def get(id: PathId) -> Any:
+        return await runtime.call(calls.get, ById(id=id))
+
+    @router.put(f"/{ID}", name=f"put_{noun}", response_model=Whole)
+    async def put(id: PathId, body: IdOptional) -> Any:
+        """Creates it, replaces it whole, or brings it back after a withdrawal."""
+        if body.id not in (None, id):
+            raise Invalid.listing([Fault(detail="is not the id in the path", pointer="#/id")])
+        entry = Whole.model_validate(vars(body) | {"id": id})
+        return await runtime.call(calls.put, calls.put.request(entry=entry))
+
+    @router.delete(f"/{ID}", name=f"withdraw_{noun}", response_model=Whole)
+    async def withdraw(id: PathId) -> Any:
+        """It is offered no more. What learners did with it still counts."""
+        return await runtime.call(calls.withdraw, ById(id=id))
+
+    return router

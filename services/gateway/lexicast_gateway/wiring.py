@@ -1,0 +1,86 @@
+"""Wires the gateway: its part as a service, and the public application."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from lexicast_gateway.access.keys import DOCS_ASSETS, Keys
+from lexicast_gateway.access.pseudonyms import Pseudonyms
+from lexicast_gateway.imports.jobs import Jobs
+from lexicast_gateway.imports.routes import import_routes
+from lexicast_gateway.imports.runner import ImportRunner
+from lexicast_gateway.intake.routes import intake_routes
+from lexicast_gateway.learners.profiles import Profiles
+from lexicast_gateway.learners.routes import learner_routes
+from lexicast_gateway.openapi import DESCRIPTION, ERROR_REPLIES, complete_openapi
+from lexicast_gateway.routing.catalogues import catalogue_routes
+from lexicast_gateway.routing.operations import operation_routes
+from lexicast_gateway.routing.papers import paper_routes
+from lexicast_shared import calls, limits
+from lexicast_shared.db import migrate
+from lexicast_shared.eventlog import topics
+from lexicast_shared.runtime import Runtime
+from lexicast_shared.schemas.exams import Exam, ExamScales
+from lexicast_shared.schemas.fields import Nothing
+from lexicast_shared.service import Service, ServiceDefinition
+from lexicast_shared.settings import Settings
+from lexicast_shared.state.documents import Documents
+from lexicast_shared.web.app import fit_out
+
+
+def wire(service: Service, settings: Settings, runtime: Runtime) -> None:
+    Pseudonyms(settings.secret).require_same_secret(service.db)
+    profiles = Profiles(service.db)
+    exam_copies = Documents("exam", Exam)
+    exams = exam_copies.mirror(service.mirrors)
+
+    async def exam_scales(_: Nothing) -> ExamScales:
+        current = (exam for exam in exams.value.values() if not exam.withdrawn)
+        return ExamScales(scales={exam.id: (exam.min_score, exam.max_score) for exam in current})
+
+    service.consumer.on(topics.EXAMS, exam_copies.copy)
+    service.answers(calls.EXAM_SCALES, exam_scales)
+    service.answers(calls.GET_PROFILE, profiles.get)
+    service.answers(calls.PUT_PROFILE, profiles.put)
+    service.workers.append(ImportRunner(service.db, runtime).worker)
+
+
+def public_app(
+    service: Service, settings: Settings, runtime: Runtime, keys: Keys, started: Callable[[], bool]
+) -> FastAPI:
+    app = FastAPIOffline(
+        title="lexicast",
+        version=version("lexicast"),
+        description=DESCRIPTION,
+        redoc_url=None,
+        static_url=DOCS_ASSETS,
+        swagger_ui_parameters={"validatorUrl": None},  # the default is an outside host
+        responses=ERROR_REPLIES,
+        generate_unique_id_function=lambda route: route.name,
+        max_body_size=limits.BODY_BYTES,
+        strict_content_type=False,  # a key in a header cannot be forged across sites
+        redirect_slashes=False,
+    )
+    pseudonyms = Pseudonyms(settings.secret)
+    catalogues = (calls.RESOURCES, calls.QUESTIONS, calls.BLUEPRINTS, calls.EXAMS, calls.TEXTS)
+    for router in (
+        learner_routes(runtime, pseudonyms),
+        intake_routes(runtime, pseudonyms),
+        paper_routes(runtime, pseudonyms),
+        import_routes(runtime, pseudonyms, Jobs(service.db)),
+        *(catalogue_routes(runtime, each) for each in catalogues),
+        operation_routes(runtime),
+    ):
+        app.include_router(router)
+    app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
+    fit_out(app, service, keys.admits, started)
+    complete_openapi(app)
+    return app
+
+
+_MIGRATIONS = (migrate.CORE, Path(__file__).parent / "migrations")
+DEFINITION = ServiceDefinition("gateway", _MIGRATIONS, wire)

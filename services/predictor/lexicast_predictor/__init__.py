@@ -1,0 +1,1 @@
+"""Where a learner is weak, and what they will score."""

@@ -1,0 +1,1 @@
+"""Ability and mastery, answer by answer."""

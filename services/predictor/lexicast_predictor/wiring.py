@@ -1,0 +1,32 @@
+"""Wires the predictor service."""
+
+from lexicast_predictor.forecast.exams import Forecasts, exams_changed
+from lexicast_predictor.knowledge import BLUEPRINTS, Knowledge
+from lexicast_predictor.mastery.learners import Learners
+from lexicast_shared import calls
+from lexicast_shared.db import migrate
+from lexicast_shared.eventlog import topics
+from lexicast_shared.models.runs import TrainingRuns
+from lexicast_shared.runtime import Runtime
+from lexicast_shared.service import Service, ServiceDefinition
+from lexicast_shared.settings import Settings
+from lexicast_shared.state.catalogue import Catalogue
+
+
+def wire(service: Service, _settings: Settings, _runtime: Runtime) -> None:
+    knowledge = Knowledge(service.mirrors)
+    learners = Learners(service, knowledge)
+    forecasts = Forecasts(knowledge, learners.states)
+    Catalogue(service, calls.EXAMS, exams_changed)
+    TrainingRuns(service, "lexicast_predictor.training")
+
+    service.consumer.on(topics.QUESTIONS, learners.copy_questions, exclusive=True)
+    service.consumer.on(topics.BLUEPRINTS, BLUEPRINTS.copy)
+    service.consumer.on(topics.ANSWERS, learners.states.apply)
+    service.consumer.on(topics.RESULTS, forecasts.apply_results, exclusive=True)
+    service.answers(calls.DIAGNOSE, learners.diagnose)
+    service.answers(calls.FORECAST, forecasts.answer)
+    service.answers(calls.EXPORT["predictor"], learners.export)
+
+
+DEFINITION = ServiceDefinition("predictor", (migrate.CORE, migrate.LEARNERS, migrate.MODELS), wire)

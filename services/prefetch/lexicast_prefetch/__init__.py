@@ -1,0 +1,1 @@
+"""What a learner will need next."""

@@ -1,0 +1,1 @@
+"""Resources, and finding them by keyword or word."""

@@ -1,0 +1,19 @@
+"""Splits English, Chinese and mixed text into comparable words."""
+
+import re
+import unicodedata
+
+_HAN = "\u3400-\u9fff"
+# Chinese has no spaces: take each character, and each pair, which stands in for a word.
+_WORD_OR_CHARACTER = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+")
+_CHARACTER_PAIR = re.compile(rf"(?=([{_HAN}]{{2}}))")
+
+
+def phrase(text: str) -> str:
+    """The form in which keywords are compared and shown."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+
+
+def words(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return list(dict.fromkeys(_WORD_OR_CHARACTER.findall(folded) + _CHARACTER_PAIR.findall(folded)))

@@ -1,0 +1,1 @@
+"""What each learner cares about."""

@@ -1,0 +1,1 @@
+"""Which test paper to give a learner, and its marks."""

@@ -1,0 +1,36 @@
+"""What assembly needs to know of a learner, from the predictor or else from score rates."""
+
+from dataclasses import dataclass, field
+
+from lexicast_shared.schemas.diagnosis import Area, Diagnosis, LearningState, is_weak
+from lexicast_testpaper.rates.fold import Rates, Tallies
+
+
+@dataclass(frozen=True)
+class Standing:
+    state: LearningState = "unknown"
+    types: dict[str, Area] = field(default_factory=dict)
+    weak_points: dict[str, Area] = field(default_factory=dict)
+    recent: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, rates: Rates, diagnosis: Diagnosis | None) -> "Standing":
+        types = diagnosis.types if diagnosis else _areas(rates.types)
+        points = diagnosis.knowledge_points if diagnosis else _areas(rates.points)
+        return cls(
+            state=diagnosis.state if diagnosis else "unknown",
+            types={area.id: area for area in types},
+            weak_points={area.id: area for area in points if area.weak},
+            recent=rates.recent,
+        )
+
+
+def _areas(tallies: Tallies) -> list[Area]:
+    areas = []
+    for id, (answers, total) in tallies.items():
+        mastery = (total + 1) / (answers + 2)
+        weak = is_weak(mastery, answers)
+        areas.append(
+            Area(id=id, mastery=mastery, answers=answers, score_rate=total / answers, weak=weak)
+        )
+    return areas

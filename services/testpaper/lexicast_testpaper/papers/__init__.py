@@ -1,0 +1,1 @@
+"""Setting, storing and grading papers."""

@@ -1,0 +1,1 @@
+"""Each learner's score rates, for when the predictor does not answer."""
