@@ -1,0 +1,1 @@
+"""The lexicast command, the demo, and the wiring of both modes."""

@@ -1,0 +1,3 @@
+from lexicast.main import main
+
+main()

@@ -1,0 +1,74 @@
+"""The event log as a table. Every topic has one partition, and all share one run of offsets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import sqlalchemy as sa
+from sqlalchemy import Column, Integer, LargeBinary, Text
+
+from lexicast_shared.db.bulk import insert_rows
+from lexicast_shared.db.database import Database
+from lexicast_shared.eventlog.after import Offsets
+from lexicast_shared.eventlog.consumer import Consumer
+from lexicast_shared.eventlog.messages import Delivery, Message
+
+MIGRATIONS = (Path(__file__).parent / "migrations",)
+metadata = sa.MetaData()
+
+_messages = sa.Table(
+    "messages",
+    metadata,
+    Column("position", Integer, primary_key=True),
+    Column("topic", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+    Column("sequence", Integer, nullable=False),
+    sqlite_autoincrement=True,  # or an emptied table would use its offsets again
+)
+_AFTER = (
+    sa.select(_messages)
+    .where(_messages.c.position > sa.bindparam("position"))
+    .order_by("position")
+    .limit(5_000)
+)
+
+
+class TableLog:
+    """For one thread. It holds only messages that some consumer has still to apply."""
+
+    def __init__(self, db: Database, consumers: Sequence[Consumer]) -> None:
+        self._db = db
+        self._consumers = consumers
+        self._delivered = 0
+        self._deleted = 0
+
+    def append(self, messages: Sequence[Message]) -> Offsets:
+        """Tells no offsets: in one process, no request waits on them."""
+        if messages:
+            with self._db.write() as connection:
+                insert_rows(connection, _messages, messages, columns=Message._fields)
+        return {}
+
+    def deliver(self) -> None:
+        """Has every consumer apply all that the log holds."""
+        while True:
+            with self._db.read() as connection:
+                rows = connection.execute(_AFTER, {"position": self._delivered}).all()
+            if not rows:
+                return
+            deliveries = [Delivery(Message(*row[1:]), 0, row[0]) for row in rows]
+            for consumer in self._consumers:
+                if wanted := [each for each in deliveries if each.message.topic in consumer.topics]:
+                    stored = consumer.offsets()
+                    consumer.consume(
+                        [d for d in wanted if d.offset >= stored.get((d.message.topic, 0), 0)]
+                    )
+            self._delivered = deliveries[-1].offset
+
+    def delete_delivered(self, at_least: int = 1) -> None:
+        if self._delivered - self._deleted >= at_least:
+            with self._db.write() as connection:
+                connection.execute(
+                    _messages.delete().where(_messages.c.position <= self._delivered)
+                )
+            self._deleted = self._delivered

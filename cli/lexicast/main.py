@@ -1,0 +1,178 @@
+"""The `lexicast` command. Each subcommand imports what it needs, so that `--help` is quick."""
+
+import sys
+from collections.abc import Awaitable, Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from lexicast_shared.names import DateOrder, FileKind, ServiceName
+
+if TYPE_CHECKING:
+    from lexicast.client import Api
+    from lexicast_shared.settings import Settings
+
+app = typer.Typer(
+    help="Prefetching, diagnosis, test papers and score forecasts for language learners.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Data = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The data folder.  [default: lexicast-data]")
+]
+Url = Annotated[
+    str | None, typer.Option(help="A running gateway, whose key is in LEXICAST_ADMIN_KEY.")
+]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="[default: 8000]")]
+
+
+@app.command()
+def demo(port: Port = None) -> None:
+    """Serve a sample school with simulated learners, and print calls to try."""
+    from lexicast.demo.serving import serve_demo
+
+    _run(serve_demo(_settings(port=port)), "lexicast", "warning")
+
+
+@app.command()
+def serve(
+    service: Annotated[
+        ServiceName | None, typer.Argument(help="One service of a cluster. By default, all in one.")
+    ] = None,
+    data: Data = None,
+    host: Annotated[str | None, typer.Option(help="[default: 127.0.0.1]")] = None,
+    port: Port = None,
+) -> None:
+    """Serve the API."""
+    settings = _settings(data=data, host=host, port=port)
+    if service:
+        from lexicast.cluster import serve_service
+
+        _run(serve_service(service, settings), service, settings.log_level)
+    else:
+        from lexicast.embedded.serving import serve_folder
+
+        _refuse_cluster_settings(settings, data, "name a service to serve")
+        _run(serve_folder(settings), "lexicast", settings.log_level)
+
+
+@app.command("import")
+def import_files(
+    kind: FileKind,
+    files: Annotated[
+        list[Path],
+        typer.Argument(exists=True, dir_okay=False, help="CSV, gzipped CSV or xlsx."),
+    ],
+    data: Data = None,
+    url: Url = None,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Import the rest, and list those rows.")
+    ] = False,
+    dates: Annotated[
+        DateOrder | None, typer.Option(help="How to read 01/02/2026, where a file does not show.")
+    ] = None,
+) -> None:
+    """Import files, each whole or not at all. Importing one twice changes nothing."""
+    from lexicast.tasks import import_file
+    from lexicast_shared.schemas.imports import ImportOptions
+
+    async def import_all(api: "Api") -> None:
+        for file in files:
+            await import_file(
+                api, kind, file, ImportOptions(skip_bad_rows=skip_bad_rows, dates=dates)
+            )
+
+    _with_api(import_all, data, url)
+
+
+@app.command()
+def train(data: Data = None, url: Url = None) -> None:
+    """Train the models on all stored events."""
+    from lexicast import tasks
+
+    _with_api(tasks.train, data, url)
+
+
+@app.command()
+def rebuild(data: Data = None, url: Url = None) -> None:
+    """Fold every learner's state again from their stored events."""
+    from lexicast import tasks
+
+    _with_api(tasks.rebuild, data, url)
+
+
+@app.command()
+def migrate(data: Data = None) -> None:
+    """Make or upgrade a cluster's schemas and topics, or those of a data folder."""
+    settings = _settings(data=data)
+    if data is None and (settings.database_url or settings.kafka_servers):
+        from lexicast.cluster import migrate_cluster
+
+        migrate_cluster(settings)
+    else:
+        from lexicast.embedded.serving import migrate_folder
+
+        migrate_folder(settings)
+
+
+def _settings(**flags: Any) -> "Settings":
+    from pydantic import ValidationError
+
+    from lexicast_shared.errors import SetupError
+    from lexicast_shared.settings import Settings
+
+    try:
+        return Settings(**{name: value for name, value in flags.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise SetupError(f"LEXICAST_{str(first['loc'][0]).upper()}: {first['msg']}") from error
+
+
+def _refuse_cluster_settings(settings: "Settings", data: Path | None, instead: str) -> None:
+    """Data meant for a cluster must not end up in a local folder by default."""
+    from lexicast_shared.errors import SetupError
+
+    if settings.database_url and data is None:
+        raise SetupError(f"LEXICAST_DATABASE_URL is set: {instead}, or give --data for a folder")
+
+
+def _with_api(work: Callable[["Api"], Awaitable[None]], data: Path | None, url: str | None) -> None:
+    from lexicast.client import connect
+
+    if data and url:
+        raise typer.BadParameter("give --data or --url, not both")
+    settings = _settings(data=data, url="" if data else url)
+    if not settings.url:
+        _refuse_cluster_settings(settings, data, "give the gateway's --url")
+
+    async def connected() -> None:
+        async with connect(settings) as api:
+            await work(api)
+
+    _run(connected(), "lexicast", "warning")
+
+
+def _run(work: Coroutine[Any, Any, None], service: str, log_level: str) -> None:
+    import uvloop
+
+    from lexicast_shared.logs import configure_logs
+
+    configure_logs(service, log_level)
+    uvloop.run(work)
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        from lexicast.terminal import complain
+        from lexicast_shared.errors import LexicastError
+
+        if not isinstance(error, LexicastError):
+            raise
+        complain("\n".join([f"lexicast: {error.detail}", *(f"  {each}" for each in error.faults)]))
+        sys.exit(1)

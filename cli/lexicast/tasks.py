@@ -1,0 +1,96 @@
+"""Importing, training and rebuilding: start the job, show its progress, report its end."""
+
+import asyncio
+import os
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import IO
+
+from lexicast.client import Api
+from lexicast.terminal import Meter, complain, meter, say
+from lexicast_shared.errors import LexicastError
+from lexicast_shared.names import FileKind
+from lexicast_shared.schemas.imports import ImportJob, ImportOptions
+from lexicast_shared.schemas.operations import Outdated
+from lexicast_shared.schemas.training import ModelReport, TrainingRun
+
+_POLL_SECONDS = 0.1
+
+
+async def import_file(api: Api, kind: FileKind, path: Path, options: ImportOptions) -> None:
+    with path.open("rb") as file, meter(path.name) as progress:
+        sending = asyncio.ensure_future(
+            api.call(
+                "POST",
+                f"/v1/imports/{kind}",
+                ImportJob,
+                params=options.model_dump(exclude_none=True),
+                content=_chunks(file),
+            )
+        )
+        size = os.fstat(file.fileno()).st_size
+        while not (await asyncio.wait([sending], timeout=_POLL_SECONDS))[0]:
+            sent = file.tell() if size else 0
+            progress.show(*(("sending", sent, size) if sent < size else ("checking every row",)))
+        try:
+            job = sending.result()
+        except LexicastError as error:
+            outcome = "nothing was imported: " if error.status < 500 else ""
+            raise LexicastError(f"{path}: {outcome}{error.detail}", error.faults[1:]) from error
+        while job.status == "applying":
+            progress.show("applying", job.applied, job.rows)
+            await asyncio.sleep(_POLL_SECONDS)
+            job = await api.call("GET", f"/v1/imports/{job.id}", ImportJob)
+        await _wait_for_refolds(api, progress)
+    if job.status == "failed":
+        raise LexicastError(f"{path}: failed after {job.applied:,} rows", job.errors)
+    for remark in (*job.warnings, *(f"skipped {fault}" for fault in job.errors)):
+        complain(f"{path}: {remark}")
+    skipped = f", {job.skipped:,} skipped" if job.skipped else ""
+    say(f"{path.name}: {job.rows:,} rows of {kind} imported{skipped}")
+
+
+async def train(api: Api) -> None:
+    with meter("training") as progress:
+        run = await api.call("POST", "/v1/training", TrainingRun)
+        while run.status == "running":
+            progress.show(run.detail)
+            await asyncio.sleep(_POLL_SECONDS)
+            run = await api.call("GET", f"/v1/training/{run.id}", TrainingRun)
+        await _wait_for_refolds(api, progress)
+    if run.status == "failed":
+        raise LexicastError(run.detail)
+    for report in run.models:
+        say(_described(report))
+    if not run.models:
+        say("Nothing to train yet: no answers to known questions. Prefetching needs no training.")
+
+
+async def rebuild(api: Api) -> None:
+    with meter("rebuilding") as progress:
+        await api.call("POST", "/v1/rebuild", Outdated)
+        await _wait_for_refolds(api, progress)
+    say("Every learner's state is rebuilt from their events.")
+
+
+async def _chunks(file: IO[bytes]) -> AsyncIterator[bytes]:
+    while chunk := file.read(2**20):
+        yield chunk
+
+
+async def _wait_for_refolds(api: Api, progress: Meter) -> None:
+    most = 0
+    while left := (await api.call("GET", "/v1/rebuild", Outdated)).learners:
+        most = max(most, left)
+        progress.show("updating learners", most - left, most)
+        await asyncio.sleep(2 * _POLL_SECONDS)
+
+
+def _described(report: ModelReport) -> str:
+    figures = "too few held-out learners to validate it"
+    if report.validation is not None and report.previous_validation is not None:
+        figures = (
+            f"{report.measure}: {report.validation:.4f}, against {report.previous_validation:.4f}"
+        )
+    outcome = "now live" if report.promoted else "not promoted"
+    return f"{report.name} {report.version}, from {report.examples:,} rows: {outcome} ({figures})"
