@@ -33,4 +33,5 @@ def configure_logs(service: str, level: str) -> None:
     handler.setFormatter(JsonFormatter(service))
     # Libraries stay at warnings: below that, some of them log URLs, which hold learner ids.
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.getLogger("kafka.net.selector").setLevel(logging.ERROR)  # warns whenever we are busy
     logging.getLogger("lexicast").setLevel(level.upper())

@@ -61,7 +61,6 @@ def public_app(
         swagger_ui_parameters={"validatorUrl": None},  # the default is an outside host
         responses=ERROR_REPLIES,
         generate_unique_id_function=lambda route: route.name,
-        max_body_size=limits.BODY_BYTES,
         strict_content_type=False,  # a key in a header cannot be forged across sites
         redirect_slashes=False,
     )
@@ -77,9 +76,13 @@ def public_app(
     ):
         app.include_router(router)
     app.add_api_route("/", lambda: RedirectResponse("docs"), include_in_schema=False)
-    fit_out(app, service, keys.admits, started)
+    fit_out(app, service, keys.admits, _body_limit, started)
     complete_openapi(app)
     return app
+
+
+def _body_limit(path: str) -> int:
+    return limits.UPLOAD_BYTES if path.startswith("/v1/imports/") else limits.BODY_BYTES
 
 
 _MIGRATIONS = (migrate.CORE, Path(__file__).parent / "migrations")

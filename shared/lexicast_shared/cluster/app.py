@@ -18,7 +18,7 @@ _BODY_BYTES = 64 * 2**20
 
 
 def inner_app(runtime: ClusterRuntime, settings: Settings) -> FastAPI:
-    app = FastAPI(openapi_url=None, max_body_size=_BODY_BYTES)
+    app = FastAPI(openapi_url=None)
     for call in runtime.service.handlers:
         app.add_api_route(f"/calls/{call.name}", _endpoint(runtime, call), methods=["POST"])
 
@@ -28,7 +28,7 @@ def inner_app(runtime: ClusterRuntime, settings: Settings) -> FastAPI:
     def admits(path: str, key: bytes) -> bool:
         return key_digest(key) in (scrapers if path == "/metrics" else services)
 
-    fit_out(app, runtime.service, admits, runtime.started)
+    fit_out(app, runtime.service, admits, lambda _: _BODY_BYTES, runtime.started)
     return app
 
 

@@ -1,18 +1,17 @@
-"""The event log on Kafka. Everything here blocks, so it runs off the event loop."""
+"""Making Kafka's topics and writing to them. All here blocks, so it runs off the event loop."""
 
 import logging
 import threading
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import suppress
 from typing import Any
 
-from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
-from kafka.errors import KafkaError
+from kafka import KafkaAdminClient, KafkaProducer
+from kafka.errors import InvalidReplicationFactorError, KafkaError
 
-from lexicast_shared.cluster.cloudevents import delivery_from, headers_for
+from lexicast_shared.cluster.cloudevents import headers_for
 from lexicast_shared.errors import SetupError, Unavailable
 from lexicast_shared.eventlog.after import After, Offsets
-from lexicast_shared.eventlog.consumer import Consumer, offsets_after
 from lexicast_shared.eventlog.messages import Message
 from lexicast_shared.eventlog.topics import TOPICS
 from lexicast_shared.settings import Settings
@@ -20,33 +19,43 @@ from lexicast_shared.settings import Settings
 log = logging.getLogger("lexicast.kafka")
 
 
-def _connection(settings: Settings, client: str) -> dict[str, Any]:
+def connection_options(settings: Settings, client: str) -> dict[str, Any]:
     return {
         "bootstrap_servers": [server.strip() for server in settings.kafka_servers.split(",")],
         "client_id": f"{settings.kafka_prefix}-{client}",
         "bootstrap_timeout_ms": 3_000,
         "reconnect_backoff_max_ms": 1_000,
-        "metrics_enabled": False,
     }
 
 
 def create_topics(settings: Settings) -> None:
     try:
-        with closing(KafkaAdminClient(**_connection(settings, "migrate"))) as admin:
-            brokers = len(admin.describe_cluster()["brokers"])
-            wanted = {
-                f"{settings.kafka_prefix}.{topic.name}": {
-                    "num_partitions": settings.kafka_partitions,
-                    "replication_factor": settings.kafka_replication or min(3, brokers),
-                    "configs": {"cleanup.policy": "compact" if topic.latest_only else "delete"},
-                }
-                for topic in TOPICS.values()
-            }
-            existing = set(admin.list_topics())
-            if missing := {name: wanted[name] for name in wanted.keys() - existing}:
-                admin.create_topics(missing, wait_for_metadata=True)
+        with KafkaAdminClient(**connection_options(settings, "migrate")) as admin:
+            # Tried in turn, as kafka-python 3.0 fails to count the brokers of some clusters.
+            *hoped, least = (
+                [settings.kafka_replication] if settings.kafka_replication else [3, 2, 1]
+            )
+            for copies in hoped:
+                with suppress(InvalidReplicationFactorError):
+                    return _create_missing(admin, settings, copies)
+            return _create_missing(admin, settings, least)
     except KafkaError as error:
         raise SetupError(f"cannot make the topics at {settings.kafka_servers}: {error}") from error
+
+
+def _create_missing(admin: Any, settings: Settings, copies: int) -> None:
+    existing = set(admin.list_topics())
+    missing = {
+        name: {
+            "num_partitions": settings.kafka_partitions,
+            "replication_factor": copies,
+            "configs": {"cleanup.policy": "compact" if topic.latest_only else "delete"},
+        }
+        for topic in TOPICS.values()
+        if (name := f"{settings.kafka_prefix}.{topic.name}") not in existing
+    }
+    if missing:
+        admin.create_topics(missing, wait_for_metadata=True)
 
 
 class KafkaWriter:
@@ -91,7 +100,8 @@ class KafkaWriter:
             raise KafkaError("still connecting")
         try:
             self._producer = self._producer or KafkaProducer(
-                **_connection(self._settings, self._source),
+                **connection_options(self._settings, self._source),
+                metrics_enabled=False,
                 acks="all",
                 enable_idempotence=True,
                 allow_auto_create_topics=False,
@@ -110,68 +120,3 @@ class KafkaWriter:
         if producer is not None and producer is self._producer:
             self._producer = None
             producer.close(timeout=1)
-
-
-class KafkaReader:
-    """Feeds a consumer from its share of the partitions, from the offsets in its database."""
-
-    def __init__(self, settings: Settings, service: str, consumer: Consumer) -> None:
-        self.joined = False
-        self._settings = settings
-        self._service = service
-        self._consumer = consumer
-        self._topics = {f"{settings.kafka_prefix}.{name}": name for name in consumer.topics}
-        self._client: Any = None
-        self._reading_from: Offsets = {}
-
-    def step(self) -> bool:
-        client = self._client = self._client or self._connect()
-        try:
-            polled = client.poll(timeout_ms=250, max_records=1_000)
-            moved = self._follow_database(client)
-            deliveries = [
-                delivery_from(self._topics[partition.topic], record)
-                for partition, records in polled.items()
-                if partition not in moved
-                for record in records
-            ]
-            if deliveries:
-                self._consumer.consume(deliveries)
-                self._reading_from |= offsets_after(deliveries)
-                # Only for tools that show lag: the database says where reading resumes.
-                client.commit_async()
-        except Exception:
-            self._reading_from = {}
-            raise
-        return True
-
-    def close(self) -> None:
-        if self._client is not None:
-            self._client.close(autocommit=False, timeout_ms=2_000)
-
-    def _follow_database(self, client: Any) -> set[TopicPartition]:
-        """Seeks wherever the stored offset is not ours: after a rebalance, failure or restore."""
-        stored = self._consumer.offsets()
-        reading_from, moved = {}, set()
-        for partition in client.assignment():
-            place = (self._topics[partition.topic], partition.partition)
-            reading_from[place] = stored.get(place, 0)
-            if self._reading_from.get(place) != reading_from[place]:
-                client.seek(partition, reading_from[place])
-                moved.add(partition)
-        self._reading_from = reading_from
-        self.joined = self.joined or bool(reading_from)
-        return moved
-
-    def _connect(self) -> Any:
-        return KafkaConsumer(
-            *self._topics,
-            **_connection(self._settings, self._service),
-            group_id=f"{self._settings.kafka_prefix}.{self._service}",
-            enable_auto_commit=False,
-            auto_offset_reset="earliest",
-            allow_auto_create_topics=False,
-            session_timeout_ms=self._settings.kafka_session_seconds * 1_000,
-            heartbeat_interval_ms=1_000,
-            fetch_max_wait_ms=100,
-        )

@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 
 from lexicast_shared import calls, context
 from lexicast_shared.calls import Call, Reply, Request
-from lexicast_shared.cluster.kafka_log import KafkaReader, KafkaWriter
+from lexicast_shared.cluster.kafka_log import KafkaWriter
+from lexicast_shared.cluster.kafka_reader import KafkaReader
 from lexicast_shared.cluster.remote import RemoteServices
 from lexicast_shared.db.database import Database
 from lexicast_shared.db.tables import consumed
@@ -47,14 +48,14 @@ class ClusterRuntime:
         self.service.answers(calls.RELAYED[name], self._relayed)
         self.service.answers(calls.CATCH_UP[name], lambda nothing: nothing)
         self._reader = KafkaReader(settings, name, self.service.consumer)
+        self._reading = Worker(f"{name}-consumer", self._reader.step, 0.03)
         self._ready_by = time.monotonic() + _JOIN_SECONDS
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         name = self.service.name
-        reading = Worker(f"{name}-consumer", self._reader.step, 0)
         refreshing = Worker(f"{name}-mirrors", self.service.mirrors.refresh, MIRROR_SECONDS)
-        workers = [*self.service.workers, reading, refreshing, self._relay]
+        workers = [*self.service.workers, self._reading, refreshing, self._relay]
         for worker in workers:
             worker.start()
         try:
@@ -128,6 +129,7 @@ class ClusterRuntime:
         ours = {p: n for p, n in after.offsets.items() if p[0] in self.service.consumer.topics}
 
         def reached(connection: Connection) -> bool | None:
+            self._reading.wake()
             stored = read_offsets(connection, consumed)
             return all(stored.get(place, 0) >= offset for place, offset in ours.items()) or None
 

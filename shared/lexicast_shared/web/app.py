@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from lexicast_shared.db.revisions import read_revisions
 from lexicast_shared.errors import Unavailable
 from lexicast_shared.service import Service
-from lexicast_shared.web.middleware import Admits, RequestMiddleware
+from lexicast_shared.web.middleware import Admits, BodyLimit, RequestMiddleware
 from lexicast_shared.web.problems import answer_with_problems
 
 
@@ -18,8 +18,16 @@ def key_digest(key: str | bytes) -> str:
     return hashlib.sha256(key.encode() if isinstance(key, str) else key).hexdigest()
 
 
-def fit_out(app: FastAPI, service: Service, admits: Admits, started: Callable[[], bool]) -> None:
-    app.add_middleware(RequestMiddleware, service=service.name, admits=admits)
+def fit_out(
+    app: FastAPI,
+    service: Service,
+    admits: Admits,
+    body_limit: BodyLimit,
+    started: Callable[[], bool],
+) -> None:
+    app.add_middleware(
+        RequestMiddleware, service=service.name, admits=admits, body_limit=body_limit
+    )
     answer_with_problems(app)
 
     @app.get("/healthz", tags=["operations"], openapi_extra={"security": []})

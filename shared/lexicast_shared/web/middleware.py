@@ -8,6 +8,7 @@ from functools import cache
 from http import HTTPMethod
 
 from prometheus_client import Histogram
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -22,6 +23,8 @@ log = logging.getLogger("lexicast.http")
 
 Admits = Callable[[str, bytes], bool]
 """Whether a key, which may be empty, opens a path."""
+BodyLimit = Callable[[str], int]
+"""The most bytes that a path takes."""
 
 _PROBES = ("/healthz", "/readyz")
 _USABLE_ID = re.compile(rb"[\w.:=-]{1,128}")
@@ -29,10 +32,11 @@ _CLIENT_GONE = 499
 
 
 class RequestMiddleware:
-    def __init__(self, app: ASGIApp, service: str, admits: Admits) -> None:
+    def __init__(self, app: ASGIApp, service: str, admits: Admits, body_limit: BodyLimit) -> None:
         self._app = app
         self._service = service
         self._admits = admits
+        self._body_limit = body_limit
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -61,6 +65,9 @@ class RequestMiddleware:
             self._check_key(scope["path"], headers.get(b"authorization", b""))
             if after := headers.get(b"lexicast-after"):
                 request.after = After.parse(after.decode("latin-1"))
+            if scope["method"] != "GET":
+                declared = int(headers.get(b"content-length", 0))
+                receive = _limited(receive, declared, self._body_limit(scope["path"]))
             await self._app(scope, receive, send_with_headers)
         except ClientDisconnect:
             pass
@@ -87,6 +94,22 @@ class RequestMiddleware:
         fields = {"method": method, "route": route, "status": status, "ms": round(seconds * 1e3, 2)}
         level = logging.DEBUG if route in _PROBES else logging.INFO
         log.log(level, "request", extra={"fields": fields})
+
+
+def _limited(receive: Receive, declared: int, limit: int) -> Receive:
+    """Starlette's own limit answers in plain text, where a problem document is due."""
+    size = 0
+
+    async def receive_within_limit() -> Message:
+        nonlocal size
+        if declared <= limit:
+            message = await receive()
+            size += len(message.get("body", b""))
+            if size <= limit:
+                return message
+        raise HTTPException(413, f"this body may have {limit >> 20:,} MiB")
+
+    return receive_within_limit
 
 
 @cache

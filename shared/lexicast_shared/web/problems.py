@@ -49,8 +49,6 @@ def _explain(failure: Exception) -> LexicastError:
         details = {
             400: "the body is not JSON in UTF-8, or is nested too deeply",
             404: "there is no such route; /docs lists them",
-            413: f"a body may have {limits.BODY_BYTES >> 20} MiB, "
-            f"and an imported file {limits.UPLOAD_BYTES >> 20:,} MiB",
         }
         return error_for(failure.status_code, details.get(failure.status_code, failure.detail))
     log.error("request failed", exc_info=failure)

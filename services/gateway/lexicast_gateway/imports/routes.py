@@ -11,7 +11,7 @@ from lexicast_gateway.imports.checking import FileCheck
 from lexicast_gateway.imports.jobs import Jobs
 from lexicast_gateway.imports.kinds import KINDS
 from lexicast_gateway.routing.paths import ID, PathId
-from lexicast_shared import calls, limits
+from lexicast_shared import calls
 from lexicast_shared.errors import Unavailable, error_for
 from lexicast_shared.names import FileKind
 from lexicast_shared.runtime import Runtime
@@ -30,7 +30,6 @@ def import_routes(runtime: Runtime, pseudonyms: Pseudonyms, jobs: Jobs) -> APIRo
     @router.post(
         "/{kind}",
         status_code=202,
-        max_body_size=limits.UPLOAD_BYTES,
         openapi_extra={"requestBody": {"required": True, "content": _FILE}},
     )
     async def import_file(

@@ -1,0 +1,142 @@
+"""Files as people save them give the rows of a clean one, or a message that names the cause."""
+
+import gzip
+import io
+import tempfile
+from datetime import UTC, datetime
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexicast_gateway.imports import cells
+from lexicast_gateway.imports.kinds import KINDS
+from lexicast_gateway.imports.rows import BadRows, RowReader
+from lexicast_gateway.imports.sheets import open_sheet
+from lexicast_gateway.imports.spill import SortedSpill
+from lexicast_shared.errors import Invalid
+
+MOMENT = datetime(2026, 3, 14, 9, 30, tzinfo=UTC)
+CLEAN = "learner,question,score,time\nZoë,12,0.5,2026-03-14T09:30:00Z\n"
+
+
+def read(content, kind="answers"):
+    bad, file = BadRows(), io.BytesIO(content.encode() if isinstance(content, str) else content)
+    with open_sheet(file, KINDS[kind].required) as sheet:
+        rows = [row for _, row in RowReader(sheet, KINDS[kind], None, bad)]
+    if bad.count:
+        raise Invalid.listing(bad.listed)
+    return rows
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+TABLE = [["Learner", "Question", "Score", "Time"], ["Zoë", 12.0, 0.5, MOMENT.replace(tzinfo=None)]]
+SAVED = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "semicolons and a decimal comma": CLEAN.replace(",", ";").replace("0.5", "0,5"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "title and empty rows": "Results, term 2\n\n" + CLEAN.replace("\n", "\n,,,\n  \n"),
+    "spaced capitals": CLEAN.replace("learner,question", ' LEARNER , "Question"'),
+    "separate accents": CLEAN.replace("ë", "e\u0308"),
+    "percentage": CLEAN.replace("0.5", "50%"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "xlsx": workbook([["Notes"]], [["Term 2"], [], *TABLE]),
+}
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_each_way_of_saving_gives_the_same_row(form):
+    [row] = read(SAVED[form])
+    assert (row.learner, row.question, row.score, row.time) == ("Zoë", "12", 0.5, MOMENT)
+
+
+BROKEN = {
+    "the file is empty": "",
+    r"column\(s\) score": "learner,question\na,b\n",
+    "column score twice": "learner,question,score,Score\n",
+    "line 2: is not UTF-8": CLEAN.encode("cp1252"),
+    "line 3: has more cells": CLEAN + "a,b,0,5,2026-01-01\n",
+    "line 3: has a quotation mark": CLEAN + '"a,b,1,\nc,d,1,\n',
+    "line 3, column question: is empty": CLEAN + "Total,,0.5,\n",
+    "line 5, column score: .*less than or equal to 1": CLEAN + 'a,b,1,"\n"\na,b,78,\n',
+    "line 3: is longer than": CLEAN + "x" * 2_000_000,
+    "cut short": gzip.compress(CLEAN.encode())[:-12],
+    "not a readable xlsx": SAVED["xlsx"][:500],
+    "one at a time": workbook(TABLE, TABLE),
+}
+
+
+@pytest.mark.parametrize("cause", BROKEN)
+def test_a_broken_file_names_the_cause(cause):
+    with pytest.raises(Invalid, match=cause):
+        read(BROKEN[cause])
+
+
+def test_a_question_is_keyed_by_text_or_letter():
+    header = "id,type,Knowledge points,options,answer\n"
+    by_letter, by_text = read(header + "1,t,a; b;a,the;a;an,A\n2,t,,the;a;an,a\n", "questions")
+    assert (by_letter.answer, by_text.answer) == (["the"], ["a"])
+    assert by_letter.knowledge_points == ["a", "b"]
+    with pytest.raises(Invalid, match="line 2: the answer 'some' is not one of the options"):
+        read(header + "1,t,,the;a;an,some\n", "questions")
+
+
+@pytest.mark.parametrize(
+    ("text", "order"),
+    [
+        ("2026-03-14 17:30+0800", None),
+        ("2026/3/14 9:30", None),
+        ("2026年3月14日 09:30", None),
+        ("14 March 2026, 9:30 AM", None),
+        ("Sat, 14 Mar 2026 17:30:00 GMT+8", None),
+        ("14.03.2026 09:30", "day-first"),
+        ("3/14/26 9:30", "month-first"),
+        ("1773480600", None),
+        ("1773480600000", None),
+    ],
+)
+def test_spellings_of_one_moment(text, order):
+    moment = cells.moment(text, order)
+    assert moment.replace(tzinfo=moment.tzinfo or UTC) == MOMENT
+
+
+@pytest.mark.parametrize("text", ["09:30", "March 2026", "46095", "soon", "14 March 2026 9:30 CST"])
+def test_half_a_date_is_refused(text):
+    with pytest.raises(ValueError, match=r"date|zone"):
+        cells.moment(text, None)
+
+
+def test_the_order_of_day_and_month_is_never_guessed():
+    with pytest.raises(cells.DateOrderNeeded):
+        cells.moment("01/02/2026", None)
+    assert cells.date_order(["01/02/2026"]) is None
+    assert cells.date_order(["01/02/2026", "13/02/2026"]) == "day-first"
+    with pytest.raises(ValueError, match="not day-first"):
+        cells.moment("02/13/2026", "day-first")
+
+
+def test_an_ambiguous_number_is_refused():
+    assert [cells.number(each) for each in ("0,125", "12,5", "1,234,567")] == [0.125, 12.5, 1234567]
+    with pytest.raises(ValueError, match=r"1234 or 1\.234"):
+        cells.number("1,234")
+
+
+@given(st.lists(st.lists(st.tuples(st.text(max_size=3), st.integers(0, 99))), max_size=5))
+def test_a_spill_sorts(runs):
+    with tempfile.TemporaryFile() as scratch:
+        spill = SortedSpill(scratch)
+        for run in runs:
+            spill.add_run(list(run))
+        assert list(map(tuple, spill.merged())) == sorted(row for run in runs for row in run)

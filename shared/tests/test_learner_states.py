@@ -1,0 +1,125 @@
+"""However events arrive, a state and the counts are those of one fold in order."""
+
+import asyncio
+import itertools
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import sqlalchemy as sa
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lexicast_shared import calls
+from lexicast_shared.activity import Activity
+from lexicast_shared.db import migrate, tables
+from lexicast_shared.eventlog import topics
+from lexicast_shared.eventlog.messages import Delivery, Message
+from lexicast_shared.schemas.fields import Nothing, Paging
+from lexicast_shared.service import Service
+from lexicast_shared.state.learners import LearnerStates
+
+NUMBERS = itertools.count()
+
+
+class Trail:
+    """Keeps every subject in order, and counts each step from one to the next."""
+
+    stamp = "one"
+
+    def start(self):
+        return []
+
+    def step(self, state, event, effects):
+        if event.subject == "unbearable":
+            raise ArithmeticError("no")
+        if state:
+            effects.counts[state[-1], event.subject] += 1
+        state.append(event.subject)
+
+
+class Rig:
+    def __init__(self, db):
+        migrate.migrate(db, [migrate.CORE, migrate.LEARNERS])
+        self.fold = Trail()
+        self.service = Service("prefetch", db)
+        self.states = LearnerStates(self.service, list[str], lambda: self.fold)
+        self.service.consumer.on(topics.BEHAVIOUR, self.states.apply)
+
+    def consume(self, messages):
+        self.service.consumer.consume([Delivery(each, 0, next(NUMBERS)) for each in messages])
+
+    def state(self, learner):
+        return asyncio.run(self.states.get(learner))
+
+    def counts(self, prefix):
+        with self.service.db.read() as connection:
+            rows = connection.execute(sa.select(tables.counts).where(tables.counts.c.total != 0))
+            return {(a, b): total for a, b, total in rows if a.startswith(prefix)}
+
+
+@pytest.fixture(scope="module")
+def rig(open_db):
+    return Rig(open_db("prefetch"))
+
+
+def views(learner, numbered):
+    events = [Activity(f"e{time}", "view", time, 0, subject) for time, subject in numbered]
+    return list(topics.activity_messages(learner, events))
+
+
+@given(st.data(), st.text("abc", min_size=1, max_size=8))
+def test_any_order_with_repeats_and_refolds_equals_one_fold(rig, data, letters):
+    learner = f"{next(NUMBERS)}:"
+    subjects = [learner + letter for letter in letters]
+    numbered = list(enumerate(subjects))
+    repeats = data.draw(st.lists(st.sampled_from(numbered), max_size=4))
+    pending = data.draw(st.permutations(numbered + repeats))
+    while pending:
+        size = data.draw(st.integers(1, 3))
+        rig.consume(views(learner, pending[:size]))
+        pending = pending[size:]
+        if data.draw(st.booleans()):
+            rig.fold.stamp = f"model {next(NUMBERS)}"
+    assert rig.state(learner) == subjects
+    assert rig.counts(learner) == Counter(itertools.pairwise(subjects))
+
+
+def test_two_consumers_at_once_count_each_event_once(rig):
+    subjects = [f"race:{number % 5}" for number in range(40)]
+    with ThreadPoolExecutor(2) as pool:
+        twice = [views("race", [each]) for each in enumerate(subjects) for _ in range(2)]
+        list(pool.map(rig.consume, twice))
+    assert rig.state("race") == subjects
+    assert rig.counts("race:") == Counter(itertools.pairwise(subjects))
+
+
+def test_a_rebuild_restores_lost_states_and_wrong_counts(rig):
+    rig.consume(views("lost", enumerate(["lost:a", "lost:b"])))
+    with rig.service.db.write() as connection:
+        connection.execute(tables.states.delete())
+        connection.execute(tables.counts.update().values(total=99))
+    asyncio.run(rig.service.handle(calls.REBUILD["prefetch"], Nothing()))
+    while rig.states.refold_some():
+        pass
+    assert rig.counts("lost:") == {("lost:a", "lost:b"): 1}
+    assert rig.state("lost") == ["lost:a", "lost:b"]
+
+
+def test_only_the_bad_messages_of_a_batch_are_dead_lettered(rig):
+    garbage = Message("behaviour", "key", b"not json")
+    rig.consume(
+        [
+            *views("ok", [(1, "a")]),
+            garbage,
+            *views("bad", [(1, "unbearable")]),
+            *views("ok", [(2, "b")]),
+        ]
+    )
+    assert (rig.state("ok"), rig.state("bad")) == (["a", "b"], [])
+    letters = asyncio.run(rig.service.handle(calls.DEAD_LETTERS["prefetch"], Paging())).items
+    assert {each.key: each.reason.split(":")[0] for each in letters} == {
+        "key": "DecodeError",
+        "bad": "ArithmeticError",
+    }
+    assert rig.service.consumer.offsets() == {("behaviour", 0): next(NUMBERS)}

@@ -1,0 +1,1 @@
+"""Real servers and real lexicast processes, for the tests and the benchmarks."""

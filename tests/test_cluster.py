@@ -1,0 +1,173 @@
+"""What only a cluster has: replicas, Kafka's records, and parts that can be down."""
+
+import json
+from contextlib import closing
+
+import httpx
+import pytest
+from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+
+from tests.support import deployments
+from tests.support.client import KEY, Client, learner_path
+from tests.support.sample import LISTENING, answer, day, four_answers, load_sample, opened
+from tests.support.servers import eventually
+
+
+@pytest.fixture(scope="module")
+def cluster(postgres, broker, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    with deployments.cluster(folder, postgres, broker, replicas=2) as deployment:
+        load_sample(deployment, folder)
+        yield deployment
+
+
+def records_of(cluster, topic):
+    name = f"{cluster.settings['kafka_prefix']}.{topic}"
+    with closing(KafkaConsumer(bootstrap_servers=cluster.settings["kafka_servers"])) as consumer:
+        partitions = [TopicPartition(name, n) for n in range(cluster.settings["kafka_partitions"])]
+        consumer.assign(partitions)
+        consumer.seek_to_beginning()
+        ends, records = consumer.end_offsets(partitions), []
+        while any(consumer.position(partition) < end for partition, end in ends.items()):
+            records += [each for run in consumer.poll(100).values() for each in run]
+        return records
+
+
+def produce(cluster, topic, records):
+    with closing(KafkaProducer(bootstrap_servers=cluster.settings["kafka_servers"])) as producer:
+        for record in records:
+            producer.send(f"{cluster.settings['kafka_prefix']}.{topic}", **record).get(10)
+
+
+def test_two_replicas_give_what_one_process_gives(cluster, tmp_path):
+    learners = [f"learner-{number:03}" for number in range(1, 9)]
+    gateways = [Client(cluster.processes[name].url) for name in ("gateway", "gateway2")]
+    with deployments.embedded(tmp_path) as single:
+        load_sample(single, tmp_path)
+        for at, learner in enumerate(learners * 3):
+            late = [answer(learner, LISTENING[at % 12], 0), opened(learner, f"lesson-{at + 1:02}")]
+            for api in (single.api, gateways[at % 2]):
+                api.send(*(event | {"time": day(at + 1)} for event in late))
+        expected = [four_answers(single.api, learner) for learner in learners]
+    for api in gateways:
+        eventually(lambda api=api: [four_answers(api, each) for each in learners] == expected, 20)
+
+
+def test_a_read_on_one_replica_follows_a_write_on_the_other(cluster, learner, unique):
+    other = Client(cluster.processes["gateway2"].url)
+
+    def after(reply):
+        return {"Lexicast-After": reply.headers["Lexicast-After"]}
+
+    for count in range(1, 6):
+        write = cluster.api.request("POST", "/v1/events", json=[answer(learner, "q-001", 1)])
+        read = other.ok("GET", learner_path(learner, "diagnosis"), headers=after(write))
+        assert read["answers"] == count
+    write = cluster.api.request("PUT", f"/v1/resources/{unique}", json={"title": unique})
+    read = other.ok("GET", learner_path(learner, f"prefetch?query={unique}"), headers=after(write))
+    assert read["resources"][0]["id"] == unique
+
+
+def test_records_are_cloudevents_keyed_by_pseudonym(cluster, learner, unique):
+    cluster.api.send(answer(learner, "q-001", 1, id=unique))
+    [record] = [each for each in records_of(cluster, "answers") if unique.encode() in each.value]
+    headers = dict(record.headers)
+    assert headers["ce_specversion"] == b"1.0" and headers["ce_id"]
+    assert (headers["ce_source"], headers["ce_type"]) == (
+        b"/lexicast/gateway",
+        b"lexicast.answers.v1",
+    )
+    assert headers["content-type"] == b"application/json"
+    assert len(record.key) == 32 and learner not in repr(record)
+
+
+def test_a_replay_of_the_log_changes_nothing(cluster):
+    before = cluster.api.about("learner-020", "diagnosis")
+    again = [
+        {"key": each.key, "value": each.value, "headers": each.headers}
+        for each in records_of(cluster, "answers")
+    ]
+    produce(cluster, "answers", again)
+    cluster.api.send(answer("learner-020", "not in the bank", 1))
+    assert cluster.api.about("learner-020", "diagnosis") == before | {"waiting_answers": 1}
+
+
+def test_a_poison_record_is_dead_lettered_and_its_partition_moves_on(cluster, learner, unique):
+    cluster.api.send(answer(learner, "q-001", 1, id=unique))
+    [good] = [each for each in records_of(cluster, "answers") if unique.encode() in each.value]
+    poison = [{"value": b"\xff\0", "headers": good.headers}, {"value": good.value}]
+    produce(cluster, "answers", [each | {"key": good.key} for each in poison])
+    cluster.api.send(answer(learner, "q-002", 1))
+
+    assert cluster.api.about(learner, "diagnosis")["answers"] == 2
+    listed = cluster.api.ok("GET", "/v1/dead-letters/predictor")["items"]
+    assert sorted(each["reason"].split(":")[0] for each in listed) == ["DecodeError", "ValueError"]
+    eventually(lambda: len(records_of(cluster, "dead-letters")) == 4)
+    announced = [json.loads(each.value) for each in records_of(cluster, "dead-letters")]
+    assert {each["service"] for each in announced} == {"predictor", "testpaper"}
+
+
+def test_inner_services_answer_only_one_another(cluster):
+    url = f"{cluster.processes['predictor'].url}/calls/diagnose"
+    for headers in ({}, {"Authorization": f"Bearer {KEY}"}):
+        assert httpx.post(url, json={"id": "x"}, headers=headers).status_code == 401
+
+
+def test_with_a_predictor_down_papers_say_so_and_its_twin_takes_over(cluster, learner):
+    cluster.processes["predictor"].kill()
+    cluster.api.send(*(answer(learner, question, 0) for question in LISTENING))
+    paper = cluster.api.paper(learner, size=20)
+    assert paper["fallback"] and "predictor did not answer" in paper["notes"][0]
+    assert sum(question["type"] == "listening" for question in paper["questions"]) >= 8
+    assert len(cluster.api.prefetched(learner)) == 10
+    cluster.api.refused(503, "GET", learner_path(learner, "diagnosis"))
+
+    twin = Client(cluster.processes["gateway2"].url)
+    eventually(lambda: twin.about(learner, "diagnosis")["answers"] == len(LISTENING))
+    cluster.processes["predictor"].start().ready()
+
+
+@pytest.fixture
+def small_cluster(postgres, broker, tmp_path):
+    if not (postgres.is_ours and broker.is_ours):
+        pytest.skip("this test stops the servers, so it needs ones that the tests started")
+    with deployments.cluster(tmp_path, postgres, broker, after_wait_seconds=1) as deployment:
+        deployment.api.ok("PUT", "/v1/questions/q", {"type": "t"})
+        yield deployment
+
+
+def answers_counted(cluster):
+    reply = cluster.api.http.get(learner_path("x", "diagnosis"))
+    return reply.is_success and reply.json()["answers"]
+
+
+def test_a_database_outage_is_waited_out(small_cluster, postgres):
+    api = small_cluster.api
+    postgres.stop()
+    try:
+        assert api.http.post("/v1/events", json=[answer("x", "q", 1)]).status_code == 202
+        api.refused(503, "GET", learner_path("x", "diagnosis"))
+        api.refused(503, "GET", "/readyz")
+        assert api.http.get("/healthz").is_success
+        eventually(lambda: "predictor-consumer failed" in small_cluster.logs())
+    finally:
+        postgres.start()
+    eventually(lambda: answers_counted(small_cluster) == 1)
+    assert api.http.get("/v1/dead-letters/predictor").json()["items"] == []
+
+
+def test_in_a_broker_outage_reads_work_and_the_outbox_keeps_a_graded_paper(small_cluster, broker):
+    api = small_cluster.api
+    paper = api.request("POST", "/v1/papers", json={"learner": "x"}).json()
+    event = [answer("x", "q", 1, id="only")]
+    with broker.frozen():
+        submission = {"answers": [{"question": "q", "score": 1}]}
+        assert api.request(
+            "POST", f"/v1/papers/{paper['id']}/submission", json=submission
+        ).is_success
+        read = api.request("GET", learner_path("x", "diagnosis"))
+        assert read.json()["answers"] == 0 and read.headers["Lexicast-Stale"] == "true"
+        refused = api.http.post("/v1/events", json=event)
+        assert refused.status_code == 503 and refused.headers["Retry-After"]
+    eventually(lambda: api.http.post("/v1/events", json=event).is_success)
+    eventually(lambda: answers_counted(small_cluster) == 2)

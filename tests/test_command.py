@@ -1,0 +1,113 @@
+"""The command on a data folder, and the demo."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import httpx
+import pytest
+
+from tests.support import deployments
+from tests.support.deployments import Process, command
+from tests.support.servers import eventually
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    process = Process(["demo"], {}, tmp_path_factory.mktemp("demo")).start()
+    try:
+        yield process.ready()
+    finally:
+        assert process.stop() == 0
+
+
+def test_the_calls_that_the_demo_prints_give_all_four_answers(demo):
+    if not shutil.which("curl"):
+        pytest.skip("no curl")
+    printed = demo.log.read_text()
+    calls = [line for line in printed.splitlines() if line.startswith("curl")]
+    replies = [json.loads(subprocess.check_output(call, shell=True)) for call in calls]
+    for reply, field in zip(replies, ("resources", "types", "questions", "score"), strict=True):
+        assert reply[field] and not reply["fallback"]
+    assert "simulated" in printed
+
+
+def test_the_documentation_page_works_with_no_outside_host(demo, tmp_path):
+    chromium = shutil.which("chromium") or pytest.skip("no chromium")
+    options = [
+        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+        *("--disable-background-networking", "--disable-component-update"),
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        *(f"--user-data-dir={tmp_path}", "--virtual-time-budget=20000", "--dump-dom"),
+        *(["--no-sandbox"] if os.geteuid() == 0 else []),
+    ]
+    page = subprocess.run(
+        [chromium, *options, f"{demo.url}/docs"], capture_output=True, timeout=120
+    )
+    assert b'data-path="/v1/learners/{id}/prefetch"' in page.stdout
+
+
+@pytest.fixture
+def files(tmp_path):
+    (tmp_path / "questions.csv").write_text("id,type\nq1,grammar\n")
+    (tmp_path / "answers.csv").write_text("learner,question,score\nana.lopez@example.org,q1,1\n")
+    return tmp_path
+
+
+def test_import_and_train_with_no_server_then_serve_with_a_key_shown_once(files):
+    data = files / "data"
+    for kind in ("answers", "questions"):
+        command("import", kind, files / f"{kind}.csv", "--data", data)
+    assert "calibration 1" in command("train", "--data", data).stdout
+
+    server = Process(["serve"], {"data": data}, files)
+    for _ in range(2):
+        try:
+            server.start().ready()
+            [key] = re.findall(r"lxc_\S+", server.log.read_text())
+            url = f"{server.url}/v1/learners/ana.lopez@example.org/diagnosis"
+            assert httpx.get(url, headers={"Authorization": f"Bearer {key}"}).json()["answers"] == 1
+        finally:
+            server.stop()
+    stored = b"".join(file.read_bytes() for file in data.iterdir())
+    assert b"ana.lopez" not in stored and key.encode() not in stored
+
+
+def test_a_folder_that_is_being_served_is_reached_through_its_server(files):
+    with deployments.embedded(files) as running:
+        eventually((files / "data" / "server.json").exists)
+        command("import", "questions", files / "questions.csv", "--data", files / "data")
+        assert running.api.paper("x")["questions"][0]["id"] == "q1"
+        second = command("serve", "--data", files / "data", "--port", 0, check=False)
+        assert second.returncode == 1 and running.url in second.stderr
+
+
+def test_another_secret_is_refused(files):
+    command("train", data=files / "data", secret="one")
+    assert (
+        "LEXICAST_SECRET" in command("train", data=files / "data", secret="two", check=False).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "settings", "cause"),
+    [
+        (["serve", "gateway"], {}, "LEXICAST_DATABASE_URL, LEXICAST_KAFKA_SERVERS"),
+        (["migrate"], {"database_url": "mysql://x", "kafka_servers": "x"}, "postgresql://"),
+        (["train"], {"database_url": "postgresql://x"}, "--url"),
+        (["train", "--url", "http://127.0.0.1:1"], {}, "LEXICAST_ADMIN_KEY"),
+        (["train", "--url", "nonsense"], {"admin_key": "k"}, "nonsense"),
+        (["serve"], {"port": "eighty"}, "LEXICAST_PORT"),
+    ],
+)
+def test_a_wrong_setup_gets_one_clear_line(tmp_path, arguments, settings, cause):
+    done = command(*arguments, check=False, cwd=tmp_path, **settings)
+    assert done.returncode == 1 and cause in done.stderr and done.stderr.count("\n") == 1
+
+
+def test_a_service_refuses_a_database_that_is_not_migrated(postgres):
+    with postgres.database() as url:
+        settings = {"database_url": url, "kafka_servers": "127.0.0.1:1", "secret": "s", "port": 0}
+        assert "lexicast migrate" in command("serve", "prefetch", check=False, **settings).stderr
