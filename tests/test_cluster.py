@@ -5,7 +5,7 @@ from contextlib import closing
 
 import httpx
 import pytest
-from kafka import KafkaConsumer, KafkaProducer, TopicPartition
+from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer, TopicPartition
 
 from tests.support import deployments
 from tests.support.client import KEY, Client, learner_path
@@ -81,6 +81,21 @@ def test_records_are_cloudevents_keyed_by_pseudonym(cluster, learner, unique):
     assert len(record.key) == 32 and learner not in repr(record)
 
 
+def test_replicas_share_the_partitions_and_commit_offsets_for_lag_tools(cluster):
+    for name in ("predictor", "predictor2"):
+        url = f"{cluster.processes[name].url}/metrics"
+        metrics = httpx.get(url, headers={"Authorization": f"Bearer {KEY}"}).text
+        assert 'lexicast_messages_consumed_total{service="predictor",topic="answers"}' in metrics
+    group = f"{cluster.settings['kafka_prefix']}.predictor"
+    with KafkaAdminClient(bootstrap_servers=cluster.settings["kafka_servers"]) as admin:
+
+        def committed():
+            offsets = admin.list_group_offsets(group)[group].items()
+            return sum(at.offset for place, at in offsets if place.topic.endswith(".answers"))
+
+        eventually(lambda: committed() == len(records_of(cluster, "answers")), 10)
+
+
 def test_a_replay_of_the_log_changes_nothing(cluster):
     before = cluster.api.about("learner-020", "diagnosis")
     again = [
@@ -114,13 +129,14 @@ def test_inner_services_answer_only_one_another(cluster):
 
 
 def test_with_a_predictor_down_papers_say_so_and_its_twin_takes_over(cluster, learner):
+    api = Client(cluster.url)
     cluster.processes["predictor"].kill()
-    cluster.api.send(*(answer(learner, question, 0) for question in LISTENING))
-    paper = cluster.api.paper(learner, size=20)
+    api.send(*(answer(learner, question, 0) for question in LISTENING))
+    paper = api.paper(learner, size=20)
     assert paper["fallback"] and "predictor did not answer" in paper["notes"][0]
-    assert sum(question["type"] == "listening" for question in paper["questions"]) >= 8
-    assert len(cluster.api.prefetched(learner)) == 10
-    cluster.api.refused(503, "GET", learner_path(learner, "diagnosis"))
+    assert sum(question["type"] == "listening" for question in paper["questions"]) >= 6  # 3 if even
+    assert len(api.prefetched(learner)) == 10
+    api.refused(503, "GET", learner_path(learner, "diagnosis"))
 
     twin = Client(cluster.processes["gateway2"].url)
     eventually(lambda: twin.about(learner, "diagnosis")["answers"] == len(LISTENING))

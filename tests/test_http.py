@@ -69,7 +69,7 @@ def test_a_wrong_request_gets_a_problem_document(api, status, cause, method, pat
 def test_one_request_id_runs_through_the_logs_and_no_real_id_does(school, learner, unique):
     school.api.send(answer(learner, "q-001", 1))
     path = learner_path(learner, "diagnosis")
-    reply = school.api.request("GET", path, headers={"X-Request-Id": unique})
+    reply = school.api.http.get(path, headers={"X-Request-Id": unique})
     assert reply.headers["X-Request-Id"] == unique
 
     def logged():

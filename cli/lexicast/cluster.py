@@ -10,7 +10,7 @@ from lexicast.terminal import announce_server, say
 from lexicast_shared.cluster.app import inner_app
 from lexicast_shared.cluster.kafka_log import create_topics
 from lexicast_shared.cluster.runtime import ClusterRuntime
-from lexicast_shared.db.database import Database, PostgresDatabase
+from lexicast_shared.db.database import PostgresDatabase
 from lexicast_shared.db.migrate import migrate, require_migrated
 from lexicast_shared.errors import SetupError
 from lexicast_shared.names import SERVICES, ServiceName
@@ -58,7 +58,7 @@ def _require(settings: Settings, *names: str) -> None:
 
 
 @contextmanager
-def _database(settings: Settings, name: ServiceName) -> Iterator[Database]:
+def _database(settings: Settings, name: ServiceName) -> Iterator[PostgresDatabase]:
     if not settings.database_url.startswith(
         ("postgresql://", "postgres://", "postgresql+psycopg://")
     ):

@@ -27,7 +27,6 @@ class Settings(BaseSettings):
     kafka_prefix: str = Field("lexicast", pattern=r"^[A-Za-z0-9._-]{1,100}$")
     kafka_partitions: int = Field(8, ge=1, le=128)
     kafka_replication: int | None = Field(None, ge=1)
-    kafka_session_seconds: int = Field(10, ge=6)
     prefetch_url: str = ""
     testpaper_url: str = ""
     predictor_url: str = ""

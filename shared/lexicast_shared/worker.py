@@ -4,11 +4,13 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 
+from lexicast_shared.db.database import is_outage
+from lexicast_shared.errors import LexicastError
 from lexicast_shared.metrics import WORKER_FAILURES
 
 log = logging.getLogger("lexicast.worker")
 
-_LONGEST_PAUSE = 5.0
+_LONGEST_PAUSE = 2.0
 _STOP_SECONDS = 5.0
 
 
@@ -41,8 +43,12 @@ class Worker:
         while not self.stopping.is_set():
             try:
                 busy = self._step()
-            except Exception:
-                log.exception("%s failed; trying again in %.1f s", self.name, pause)
+            except Exception as error:
+                foreseen = is_outage(error) or isinstance(error, LexicastError)
+                cause = getattr(error, "orig", error)
+                log.error(
+                    "%s failed and will try again: %s", self.name, cause, exc_info=not foreseen
+                )
                 WORKER_FAILURES.labels(self.name).inc()
                 self.stopping.wait(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)

@@ -114,7 +114,6 @@ def cluster(folder, postgres, broker, replicas=1, **settings):
             "kafka_servers": broker.servers,
             "kafka_prefix": f"test{secrets.token_hex(4)}",
             "kafka_partitions": 4,
-            "kafka_session_seconds": 6,
             "after_wait_seconds": 20,
         } | settings
         command("migrate", **settings)

@@ -3,59 +3,44 @@
 import time
 from typing import Any
 
-from kafka import ConsumerRebalanceListener, KafkaConsumer, TopicPartition
+from kafka import KafkaConsumer, TopicPartition
 
 from lexicast_shared.cluster.cloudevents import delivery_from
 from lexicast_shared.cluster.kafka_log import connection_options
+from lexicast_shared.cluster.replicas import Replicas
+from lexicast_shared.errors import Unavailable
 from lexicast_shared.eventlog.after import Offsets
 from lexicast_shared.eventlog.consumer import Consumer, offsets_after
 from lexicast_shared.settings import Settings
 
 _CHECK_SECONDS = 0.5
-_LONGEST_REBALANCE_SECONDS = 60
-
-
-class _Membership(ConsumerRebalanceListener):  # type: ignore[misc]
-    def __init__(self) -> None:
-        self.rebalancing_since: float | None = time.monotonic()
-        self.newly_assigned = False
-
-    def on_partitions_revoked(self, _: object) -> None:
-        self.rebalancing_since = self.rebalancing_since or time.monotonic()
-
-    def on_partitions_assigned(self, _: object) -> None:
-        self.rebalancing_since = None
-        self.newly_assigned = True
 
 
 class KafkaReader:
-    def __init__(self, settings: Settings, service: str, consumer: Consumer) -> None:
-        self.joined = False
+    def __init__(
+        self, settings: Settings, service: str, consumer: Consumer, replicas: Replicas
+    ) -> None:
+        self.started = False
         self._settings = settings
         self._service = service
         self._consumer = consumer
+        self._replicas = replicas
         self._topics = {f"{settings.kafka_prefix}.{name}": name for name in consumer.topics}
         self._client: Any = None
-        self._membership = _Membership()
         self._reading_from: Offsets = {}
         self._next_check = 0.0
 
     def step(self) -> bool:
-        client = self._client or self._connect()
         try:
-            polled = self._poll(client)
-            if self._membership.rebalancing_since:
-                return True
-            if self._membership.newly_assigned:
-                self._membership.newly_assigned = False
-                self._reading_from, self.joined = {}, True
-            elif not polled and time.monotonic() < self._next_check:
+            client = self._client = self._client or self._connect()
+            if time.monotonic() > self._next_check:
+                self._take_share(client)
+            if not self._reading_from:
                 return False
-            moved = self._follow_database(client)
+            # The worker does the waiting: a waiting poll spins on a broker that answers at once.
             deliveries = [
                 delivery_from(self._topics[partition.topic], record)
-                for partition, records in polled.items()
-                if partition not in moved
+                for partition, records in client.poll(timeout_ms=0, max_records=2_000).items()
                 for record in records
             ]
             if deliveries:
@@ -66,50 +51,44 @@ class KafkaReader:
         except Exception:
             self._reading_from, self._next_check = {}, 0
             raise
-        return bool(polled or moved)
+        return bool(deliveries)
 
     def close(self) -> None:
-        client, self._client = self._client, None
-        if client is not None:
-            client.close(autocommit=False, timeout_ms=2_000)
+        self._replicas.leave()
+        if self._client is not None:
+            self._client.close(autocommit=False, timeout_ms=2_000)
 
-    def _poll(self, client: Any) -> dict[TopicPartition, list[Any]]:
-        """Waits inside kafka-python only while rebalancing, as it drops a join that ends between
-        two polls. At other times the worker waits: a poll spins on a broker that answers at once.
-        """
-        since = self._membership.rebalancing_since
-        if since and time.monotonic() - since > _LONGEST_REBALANCE_SECONDS:
-            self.close()
-            raise TimeoutError("could not join the consumer group; have the topics been made?")
-        waiting = since or not client.assignment()
-        return dict(client.poll(timeout_ms=1_000 if waiting else 0, max_records=2_000))
-
-    def _follow_database(self, client: Any) -> set[TopicPartition]:
-        """Seeks wherever the stored offset is not ours: after a rebalance, failure or restore."""
+    def _take_share(self, client: Any) -> None:
+        """Seeks wherever the stored offset is not ours: after a handover, failure or restore."""
+        partitions = {topic: client.partitions_for_topic(topic) for topic in self._topics}
+        if absent := [topic for topic, numbers in partitions.items() if not numbers]:
+            raise Unavailable(f"there is no topic {absent[0]}: run `lexicast migrate`")
+        rank, replicas = self._replicas.place()
+        share = {
+            (name, number): TopicPartition(topic, number)
+            for topic, name in self._topics.items()
+            for number in partitions[topic]
+            if number % replicas == rank
+        }
+        if share.keys() != self._reading_from.keys():
+            client.assign(list(share.values()))
+            self._reading_from = {}
         stored = self._consumer.offsets()
-        reading_from, moved = {}, set()
-        for partition in client.assignment():
-            place = (self._topics[partition.topic], partition.partition)
-            reading_from[place] = stored.get(place, 0)
-            if self._reading_from.get(place) != reading_from[place]:
-                client.seek(partition, reading_from[place])
-                moved.add(partition)
-        self._reading_from = reading_from
+        for place, partition in share.items():
+            offset = stored.get(place, 0)
+            if self._reading_from.get(place) != offset:
+                client.seek(partition, offset)
+                self._reading_from[place] = offset
         self._next_check = time.monotonic() + _CHECK_SECONDS
-        return moved
+        self.started = True
 
     def _connect(self) -> Any:
-        self._client = KafkaConsumer(
+        return KafkaConsumer(
             **connection_options(self._settings, self._service),
             group_id=f"{self._settings.kafka_prefix}.{self._service}",
             metrics_enabled=False,
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             allow_auto_create_topics=False,
-            session_timeout_ms=self._settings.kafka_session_seconds * 1_000,
-            heartbeat_interval_ms=1_000,
             fetch_max_wait_ms=250,
         )
-        self._membership = _Membership()
-        self._client.subscribe(list(self._topics), listener=self._membership)
-        return self._client

@@ -14,7 +14,8 @@ from lexicast_shared.calls import Call, Reply, Request
 from lexicast_shared.cluster.kafka_log import KafkaWriter
 from lexicast_shared.cluster.kafka_reader import KafkaReader
 from lexicast_shared.cluster.remote import RemoteServices
-from lexicast_shared.db.database import Database
+from lexicast_shared.cluster.replicas import Replicas
+from lexicast_shared.db.database import PostgresDatabase
 from lexicast_shared.db.tables import consumed
 from lexicast_shared.errors import Unavailable
 from lexicast_shared.eventlog import outbox
@@ -32,11 +33,13 @@ T = TypeVar("T")
 
 MIRROR_SECONDS = 0.5
 # A replica that cannot reach the broker still serves reads, so it becomes ready in the end.
-_JOIN_SECONDS = 10
+_CONNECT_SECONDS = 5
 
 
 class ClusterRuntime:
-    def __init__(self, definition: ServiceDefinition, db: Database, settings: Settings) -> None:
+    def __init__(
+        self, definition: ServiceDefinition, db: PostgresDatabase, settings: Settings
+    ) -> None:
         name = definition.name
         self._wait_seconds = settings.after_wait_seconds
         self._remote = RemoteServices(settings)
@@ -47,9 +50,9 @@ class ClusterRuntime:
         self.service = definition.build(db, settings, self)
         self.service.answers(calls.RELAYED[name], self._relayed)
         self.service.answers(calls.CATCH_UP[name], lambda nothing: nothing)
-        self._reader = KafkaReader(settings, name, self.service.consumer)
+        self._reader = KafkaReader(settings, name, self.service.consumer, Replicas(db))
         self._reading = Worker(f"{name}-consumer", self._reader.step, 0.03)
-        self._ready_by = time.monotonic() + _JOIN_SECONDS
+        self._ready_by = time.monotonic() + _CONNECT_SECONDS
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -67,7 +70,7 @@ class ClusterRuntime:
             await self._remote.close()
 
     def started(self) -> bool:
-        return self._reader.joined or time.monotonic() > self._ready_by
+        return self._reader.started or time.monotonic() > self._ready_by
 
     async def call(
         self, call: Call[Request, Reply], request: Request, timeout: float = 60

@@ -119,19 +119,19 @@ class PostgresDatabase(Database):
     def _streaming(self) -> Connection:
         return self._writer.connect()  # a server-side cursor needs a transaction
 
-    def _lock_number(self, purpose: str) -> int:
+    def lock_number(self, purpose: str) -> int:
         return zlib.crc32(f"{self.schema}/{purpose}".encode())
 
     @contextmanager
     def write(self, *, exclusive: bool = False) -> Iterator[Connection]:
         lock = sa.func.pg_advisory_xact_lock if exclusive else sa.func.pg_advisory_xact_lock_shared
         with self._writer.begin() as connection:
-            connection.execute(sa.select(lock(self._lock_number("write"))))
+            connection.execute(sa.select(lock(self.lock_number("write"))))
             yield connection
 
     @contextmanager
     def sole(self, job: str) -> Iterator[bool]:
-        claim = sa.select(sa.func.pg_try_advisory_xact_lock(self._lock_number(job)))
+        claim = sa.select(sa.func.pg_try_advisory_xact_lock(self.lock_number(job)))
         with self._writer.begin() as connection:
             yield bool(connection.scalar(claim))
 

@@ -39,7 +39,7 @@ def fit_out(
     async def readiness() -> dict[str, str]:
         """The process has started and reaches its database."""
         if not started():
-            raise Unavailable("still joining the event log")
+            raise Unavailable("still connecting to the event log")
         await service.db.look_up(read_revisions)
         return {"status": "ready"}
 
