@@ -1,0 +1,1 @@
+"""Timings of lexicast beside fixed anchors, in one run."""
