@@ -1,5 +1,6 @@
 """The `lexicast` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import gc
 import sys
 from collections.abc import Awaitable, Callable, Coroutine
 from pathlib import Path
@@ -162,6 +163,8 @@ def _run(work: Coroutine[Any, Any, None], service: str, log_level: str) -> None:
     from lexicast_shared.logs import configure_logs
 
     configure_logs(service, log_level)
+    # At the default of 700, a batch of events spends a quarter of its time in the collector.
+    gc.set_threshold(100_000)
     uvloop.run(work)
 
 

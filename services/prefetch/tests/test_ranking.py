@@ -34,7 +34,7 @@ def folded(index, *history):
 
 
 def ranked(index, history=(), weak=(), **options):
-    situation = Situation(folded(index, *history)[0], weak, None, [], [])
+    situation = Situation(folded(index, *history)[0], weak, None, [], ())
     return rank(index, situation, PrefetchOptions(**options)).resources
 
 

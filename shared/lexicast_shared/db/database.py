@@ -6,6 +6,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,7 +81,10 @@ class SqliteDatabase(Database):
 
     @staticmethod
     def _configure_writer(connection: Any, _record: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "cache_size=-32000"):
+        durable = ("journal_mode=WAL", "synchronous=FULL")
+        # One batch can change more pages than the default checkpoint interval of 1,000.
+        quick = ("cache_size=-32000", "wal_autocheckpoint=16000")
+        for pragma in (*durable, *quick):
             connection.execute(f"PRAGMA {pragma}")
 
     @contextmanager
@@ -115,6 +119,8 @@ class PostgresDatabase(Database):
         reader = sa.create_engine(location, isolation_level="AUTOCOMMIT", **options)
         writer = sa.create_engine(location, isolation_level="READ COMMITTED", **options)
         super().__init__(url, name, reader, writer)
+        # More threads only fight over the interpreter's lock, and slow work must not take these.
+        self._looking_up = ThreadPoolExecutor(2, "look-up")
 
     def _streaming(self) -> Connection:
         return self._writer.connect()  # a server-side cursor needs a transaction
@@ -136,7 +142,8 @@ class PostgresDatabase(Database):
             yield bool(connection.scalar(claim))
 
     async def look_up(self, query: Callable[[Connection], T]) -> T:
-        return await asyncio.to_thread(self._read_with, query)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._looking_up, self._read_with, query)
 
 
 def open_database(url: str, name: str) -> Database:

@@ -10,7 +10,7 @@ from lexicast_shared.db.revisions import next_revision
 from lexicast_shared.db.tables import counts
 from lexicast_shared.state.mirror import Mirror, Mirrors
 
-Leaders = list[tuple[str, int]]
+Leaders = tuple[tuple[str, int], ...]
 
 _ADD = "ON CONFLICT (scope, item) DO UPDATE SET total = counts.total + excluded.total"
 _HIGHEST = (
@@ -45,7 +45,7 @@ class TopCounts:
         leaders = cache.get(scope)
         if leaders is None:
             rows = connection.execute(_HIGHEST, {"scope": scope, "limit": limit}).all()
-            leaders = [(item, total) for item, total in rows]
+            leaders = tuple((item, total) for item, total in rows)
             if len(cache) < _SCOPES_CACHED:
                 cache[scope] = leaders
         return leaders

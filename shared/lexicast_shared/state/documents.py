@@ -14,9 +14,14 @@ from lexicast_shared.eventlog.messages import Message
 from lexicast_shared.state.mirror import Mirror, Mirrors
 
 D = TypeVar("D", bound=BaseModel)
+Other = TypeVar("Other", bound=BaseModel)
 V = TypeVar("V")
 
 _IDS_PER_QUERY = 5_000
+_OF_TWO_KINDS = sa.select(documents.c.kind, documents.c.body).where(
+    documents.c.id == sa.bindparam("id"),
+    documents.c.kind.in_([sa.bindparam("one"), sa.bindparam("other")]),
+)
 
 
 class Change(NamedTuple, Generic[D]):
@@ -105,6 +110,19 @@ class Documents(Generic[D]):
             for id, (sequence, each) in by_id.items()
         ]
         upsert_rows(connection, documents, rows)
+
+
+def get_pair(
+    connection: Connection, id: str, one: Documents[D], other: Documents[Other]
+) -> tuple[D | None, Other | None]:
+    """Two kinds of document under one id, in a single round trip."""
+    rows = connection.execute(_OF_TWO_KINDS, {"id": id, "one": one.kind, "other": other.kind})
+    bodies = {row.kind: row.body for row in rows.all()}
+    first, second = bodies.get(one.kind), bodies.get(other.kind)
+    return (
+        one.schema.model_validate_json(first) if first else None,
+        other.schema.model_validate_json(second) if second else None,
+    )
 
 
 def _is_withdrawn(document: BaseModel) -> bool:

@@ -1,5 +1,6 @@
 """Serves an application until SIGTERM or Ctrl-C, then lets its requests finish."""
 
+import gc
 import signal
 import socket
 import sys
@@ -44,4 +45,5 @@ async def serve(app: ASGIApp, listener: socket.socket) -> None:
     # A request gives up the interpreter at each read and write. With the default of 5 ms, it would
     # wait that long each time for a busy consumer to hand it back.
     sys.setswitchinterval(0.0005)
+    gc.freeze()  # so that no pause goes to scanning the libraries
     await server.serve([listener])

@@ -3,10 +3,11 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 
 from lexicast_gateway.access.pseudonyms import Pseudonyms
 from lexicast_gateway.routing.paths import ID, PathId
+from lexicast_gateway.routing.queries import described_query, read_query
 from lexicast_shared import calls
 from lexicast_shared.runtime import Runtime
 from lexicast_shared.schemas.diagnosis import Diagnosis
@@ -19,10 +20,10 @@ from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchOptions, Pref
 def learner_routes(runtime: Runtime, pseudonyms: Pseudonyms) -> APIRouter:
     router = APIRouter(prefix=f"/v1/learners/{ID}", tags=["learners"])
 
-    @router.get("/prefetch")
-    async def prefetch(id: PathId, options: Annotated[PrefetchOptions, Query()]) -> PrefetchList:
+    @router.get("/prefetch", openapi_extra=described_query(PrefetchOptions))
+    async def prefetch(id: PathId, request: Request) -> PrefetchList:
         """What the learner will need next. Completed and withdrawn resources never appear."""
-        query = PrefetchQuery(learner=pseudonyms(id), **vars(options))
+        query = read_query(request, PrefetchQuery, learner=pseudonyms(id))
         return await runtime.call(calls.PREFETCH, query)
 
     @router.get("/diagnosis")

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,7 @@ class Matches(NamedTuple):
 
 _NO_MATCHES = Matches(np.empty(0, np.intp), np.empty(0, np.float32))
 _Postings = dict[str, Matches]
+Counts = tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +93,7 @@ class ResourceIndex:
         if matches is None:
             strengths = 0.7 * self._coverage(topic) ** 2
             strengths[self._postings["keyword"].get(topic, _NO_MATCHES).rows] = 1
-            matches = self._remember(self._about, topic, strengths)
+            matches = _remember(self._about, topic, self._sparse(strengths))
         return matches
 
     def teaching(self, knowledge_point: str) -> Matches:
@@ -106,7 +107,17 @@ class ResourceIndex:
             strengths[self._postings["keyword"].get(point, _NO_MATCHES).rows] = 1
             strengths[self._postings["point"].get("", _NO_MATCHES).rows] = 0
             strengths[self._postings["point"].get(point or " ", _NO_MATCHES).rows] = 1
-            matches = self._remember(self._teaching, knowledge_point, strengths)
+            matches = _remember(self._teaching, knowledge_point, self._sparse(strengths))
+        return matches
+
+    def counted(self, counts: Counts) -> Matches:
+        """Counts against the highest, on a square-root scale. Small counts are discounted."""
+        matches = self._counted.get(counts)
+        if matches is None:
+            known = [(self.rows[id], count) for id, count in counts if id in self.rows]
+            rows, totals = np.array(known, np.intp).reshape(-1, 2).T
+            strengths = np.sqrt(totals / (totals.max(initial=0) + 1), dtype=np.float32)
+            matches = _remember(self._counted, counts, Matches(rows, strengths))
         return matches
 
     def _coverage(self, text: str, need_every_word: bool = False) -> NDArray[np.float32]:
@@ -126,12 +137,9 @@ class ResourceIndex:
             held[found < len(wanted)] = 0
         return held / np.float32(total)
 
-    def _remember(self, cache: _Postings, key: str, strengths: NDArray[np.float32]) -> Matches:
+    def _sparse(self, strengths: NDArray[np.float32]) -> Matches:
         rows = np.flatnonzero((strengths > 0.01) & self.active)
-        if len(cache) >= _MATCHES_CACHED:
-            cache.clear()
-        cache[key] = matches = Matches(rows, strengths[rows])
-        return matches
+        return Matches(rows, strengths[rows])
 
     def _prepare(self) -> None:
         rows = np.flatnonzero(self.active)
@@ -139,6 +147,14 @@ class ResourceIndex:
         self._sorted_marks = self._fingerprints[self._rows_by_mark]
         self._about: _Postings = {}
         self._teaching: _Postings = {}
+        self._counted: dict[Counts, Matches] = {}
+
+
+def _remember(cache: dict[Any, Matches], key: object, matches: Matches) -> Matches:
+    if len(cache) >= _MATCHES_CACHED:
+        cache.clear()
+    cache[key] = matches
+    return matches
 
 
 def _tie_break(resource: Resource) -> float:

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicast_prefetch.catalogue.index import Matches, ResourceIndex
+from lexicast_prefetch.catalogue.index import Counts, Matches, ResourceIndex
 from lexicast_prefetch.catalogue.words import phrase
 from lexicast_prefetch.interests.fold import Interests
 from lexicast_shared.schemas.prefetch import KeywordWeight, PrefetchOptions, RankedResource
-
-Counts = Sequence[tuple[str, int]]
 
 # A query is a stated need, so it outweighs everything that is inferred.
 _QUERY = 10.0
@@ -60,7 +58,7 @@ def rank(index: ResourceIndex, situation: Situation, options: PrefetchOptions) -
     interests = _interests_now(index, situation.interests, options.resource)
     inferred = [each for each in _inferred(index, situation, interests) if len(each.matches.rows)]
     asked = [_Signal(index.about(query), _QUERY, "Matches your search")] if query else []
-    popular = _Signal(_shares(index, situation.popular, 0), _POPULAR, "Popular with other learners")
+    popular = _Signal(index.counted(situation.popular), _POPULAR, "Popular with other learners")
     signals = [*inferred, popular, *asked]
 
     parts = np.zeros((len(signals), len(index.active)), np.float32)
@@ -111,7 +109,7 @@ def _inferred(
     for (anchor, followers), weight in zip(situation.opened_next, _OPENED_NEXT, strict=False):
         listing = index.listing(anchor)
         after = f"“{listing.title}”" if listing else "what you opened"
-        yield _Signal(_shares(index, followers, 1), weight, f"Others opened it after {after}")
+        yield _Signal(index.counted(followers), weight, f"Others opened it after {after}")
     for place, point in enumerate(situation.weak_points):
         reason = f"Practises {point}, one of your weak points"
         yield _Signal(index.teaching(point), _WEAK_POINT * 0.9**place, reason)
@@ -119,14 +117,6 @@ def _inferred(
         yield _Signal(index.about(keyword), _INTEREST * weight, f"Fits your interest in {keyword}")
     if situation.level:
         yield _Signal(index.at_level(situation.level), _LEVEL, "At your level")
-
-
-def _shares(index: ResourceIndex, counts: Counts, doubt: int) -> Matches:
-    """Counts against the highest, on a square-root scale. `doubt` discounts small counts."""
-    known = [(index.rows[id], count) for id, count in counts if id in index.rows]
-    rows, totals = np.array(known, np.intp).reshape(-1, 2).T
-    highest = known[0][1] + doubt if known else 1
-    return Matches(rows, np.sqrt(totals / highest, dtype=np.float32))
 
 
 def _reasons(signals: Sequence[_Signal], shares: list[float]) -> list[str]:

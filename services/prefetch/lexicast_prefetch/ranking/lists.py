@@ -13,7 +13,7 @@ from lexicast_shared.schemas.learners import Preferences
 from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchQuery
 from lexicast_shared.service import Service
 from lexicast_shared.state.counts import TopCounts
-from lexicast_shared.state.documents import Documents
+from lexicast_shared.state.documents import Documents, get_pair
 from lexicast_shared.state.learners import LearnerStates
 from lexicast_shared.state.mirror import Mirror
 
@@ -48,8 +48,9 @@ class PrefetchLists:
     def _situation(
         self, connection: Connection, query: PrefetchQuery, interests: Interests
     ) -> Situation:
-        weak = self._weak_points.get(connection, query.learner)
-        preferences = self._preferences.get(connection, query.learner)
+        weak, preferences = get_pair(
+            connection, query.learner, self._weak_points, self._preferences
+        )
         return Situation(
             interests=interests,
             weak_points=weak.knowledge_points if weak else (),
