@@ -66,6 +66,9 @@ def test_a_file_changes_only_its_own_columns_and_revives_nothing(api, unique):
 def test_unknown_columns_and_ids_are_reported(api, learner):
     job = api.load("answers", f"learner,question,score,when\n{learner},q-001.0,1,today\n")
     assert "when" in job["warnings"][0] and "'q-001.0'" in job["warnings"][1]
+    assert (
+        "spreadsheet" in api.load("answers", "learner,question,score\n7.0,q-001,1\n")["warnings"][0]
+    )
 
 
 def test_an_exam_score_off_its_scale_is_a_bad_row(api, learner):

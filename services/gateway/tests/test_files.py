@@ -129,6 +129,7 @@ def test_the_order_of_day_and_month_is_never_guessed():
 
 def test_an_ambiguous_number_is_refused():
     assert [cells.number(each) for each in ("0,125", "12,5", "1,234,567")] == [0.125, 12.5, 1234567]
+    assert {cells.number(each) for each in ("1,012.5", "1.012,5", "1\xa0012,5")} == {1012.5}
     with pytest.raises(ValueError, match=r"1234 or 1\.234"):
         cells.number("1,234")
 

@@ -10,8 +10,8 @@ import dateutil.parser
 
 from lexicast_shared.names import DateOrder
 
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
-_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. ])\d{3}(?:\1\d{3})*")
+_COMMA_EITHER_WAY = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
 _UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}")
@@ -34,15 +34,13 @@ def number(text: str) -> float:
         return float(text)
     except ValueError:
         plain = unicodedata.normalize("NFKC", text)
+    if _COMMA_EITHER_WAY.fullmatch(plain):
+        whole, decimal = plain.replace(",", ""), plain.replace(",", ".")
+        raise ValueError(f"{text!r} could be {whole} or {decimal}: write it as one of those")
     if grouped := _GROUPED.fullmatch(plain):
-        if plain.count(",") == 1:
-            whole, decimal = plain.replace(",", ""), plain.replace(",", ".")
-            raise ValueError(f"{text!r} could be {whole} or {decimal}: write it as one of those")
         plain = plain.replace(grouped[1], "")
-    elif _DECIMAL_COMMA.fullmatch(plain):
-        plain = plain.replace(",", ".")
     try:
-        return float(plain)
+        return float(plain.replace(",", "."))
     except ValueError:
         raise ValueError(f"{text[:40]!r} is not a number") from None
 

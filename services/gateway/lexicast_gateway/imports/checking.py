@@ -53,7 +53,14 @@ class FileCheck:
             job.warnings.append(f"ignored the column(s) {', '.join(reader.ignored)[:500]}")
         if not job.rows:
             job.warnings.append("the file has no rows to import")
-        return packer.subjects if isinstance(packer, EventPacker) else set()
+        if isinstance(packer, EntryPacker):
+            return set()
+        if packer.reformatted_ids:
+            job.warnings.append(
+                "some learner ids look as if a spreadsheet took them for numbers (like 1234.0, "
+                "1,234 or 1.2E+11); ids are text, so they were imported as written"
+            )
+        return packer.subjects
 
     def _on_scale(self, rows: Iterable[tuple[int, Any]], bad: BadRows) -> Iterator[tuple[int, Any]]:
         for line, result in rows:

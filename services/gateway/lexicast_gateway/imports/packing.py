@@ -1,6 +1,7 @@
 """Sorts checked rows, gives them ids, and packs them into the parts that a job applies."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
@@ -28,6 +29,7 @@ _BYTES_PER_PART = 4 * 2**20
 _EVENTS_PER_RUN = 100_000
 _BYTES_PER_RUN = 32 * 2**20
 _SUBJECTS_NOTED = 20_000
+_REFORMATTED = re.compile(r"\d+\.0+|\d([.,]\d+)?E\+\d+|\d{1,3}([, \xa0]\d{3})+")
 # Rows without a time sort by their place in the file, after all that have one.
 _UNTIMED = 2**62
 
@@ -42,6 +44,7 @@ class EventPacker:
 
     def __init__(self, spill: SortedSpill, pseudonyms: Pseudonyms, started: int) -> None:
         self.subjects: set[str] = set()
+        self.reformatted_ids = False
         self._spill = spill
         self._pseudonyms = pseudonyms
         self._started = started
@@ -52,6 +55,7 @@ class EventPacker:
         taken = 0
         for run in chunked(map(_plain, rows), _EVENTS_PER_RUN):
             names = {learner: self._pseudonyms(learner) for learner in {row[0] for row in run}}
+            self.reformatted_ids |= any(map(_REFORMATTED.fullmatch, names))
             keyed: list[tuple[Any, ...]] = [
                 (names[learner], time or _UNTIMED, place, type, subject, value)
                 for place, (learner, time, type, subject, value) in enumerate(run, taken)
