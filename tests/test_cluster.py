@@ -157,6 +157,16 @@ def answers_counted(cluster):
     return reply.is_success and reply.json()["answers"]
 
 
+def test_an_import_waits_for_a_reader_that_is_down_without_sending_again(small_cluster):
+    api, testpaper = Client(small_cluster.url), small_cluster.processes["testpaper"]
+    testpaper.kill()
+    job = api.ok("POST", "/v1/imports/answers", content="learner,question,score\nx,q,1\n")
+    eventually(lambda: records_of(small_cluster, "answers"))
+    testpaper.start().ready()
+    api.finished(job)
+    assert len(records_of(small_cluster, "answers")) == 1
+
+
 def test_a_database_outage_is_waited_out(small_cluster, postgres):
     api = small_cluster.api
     postgres.stop()
@@ -177,6 +187,7 @@ def test_in_a_broker_outage_reads_work_and_the_outbox_keeps_a_graded_paper(small
     paper = api.request("POST", "/v1/papers", json={"learner": "x"}).json()
     event = [answer("x", "q", 1, id="only")]
     with broker.frozen():
+        job = api.http.post("/v1/imports/questions", content="id,type\nq2,t\n").json()
         submission = {"answers": [{"question": "q", "score": 1}]}
         assert api.request(
             "POST", f"/v1/papers/{paper['id']}/submission", json=submission
@@ -185,5 +196,6 @@ def test_in_a_broker_outage_reads_work_and_the_outbox_keeps_a_graded_paper(small
         assert read.json()["answers"] == 0 and read.headers["Lexicast-Stale"] == "true"
         refused = api.http.post("/v1/events", json=event)
         assert refused.status_code == 503 and refused.headers["Retry-After"]
+        assert api.http.get(f"/v1/imports/{job['id']}").json()["status"] == "applying"
     eventually(lambda: api.http.post("/v1/events", json=event).is_success)
     eventually(lambda: answers_counted(small_cluster) == 2)

@@ -62,6 +62,7 @@ def test_an_event_counts_once_its_subject_arrives(api, learner, unique):
         ({"score": "nan"}, "#/1/score", "finite"),
         ({"learner": " "}, "#/1/learner", "blank"),
         ({"learner": "x" * 301}, "#/1/learner", "300"),
+        ({"question": "\u095b" * 300}, "#/1/question", "300"),
         ({"question": "a\0b"}, "#/1/question", "control"),
         ({"time": "2999-01-01T00:00:00Z"}, "#/1/time", "future"),
         ({"time": "0001-01-01T00:00:00+14:00"}, "#/1/time", "1980"),

@@ -63,8 +63,22 @@ def test_a_file_changes_only_its_own_columns_and_revives_nothing(api, unique):
     assert stored["version"] == 3
 
 
+def test_a_file_of_answer_keys_is_checked_against_the_stored_options(api, unique):
+    path = f"/v1/questions/{unique}"
+    api.ok("PUT", path, {"type": "t", "options": ["go", "went"], "answer": ["go"]})
+    content = f"id,type,answer\n0{unique},t,x\n{unique},t,gone\n"
+    assert unique in api.refused(422, "POST", "/v1/imports/questions", content=content)["detail"]
+    api.refused(404, "GET", f"/v1/questions/0{unique}")
+    api.load("questions", f"id,type,answer\n{unique},t,B\n")
+    stored = api.ok("DELETE", path)
+    assert (stored["options"], stored["answer"]) == (["go", "went"], ["went"])
+
+
 def test_unknown_columns_and_ids_are_reported(api, learner):
-    job = api.load("answers", f"learner,question,score,when\n{learner},q-001.0,1,today\n")
+    content = f"learner,question,score,when\n{learner},q-001.0,1,today\nq-001,1,{learner},\n"
+    job = api.ok("POST", "/v1/imports/answers?skip_bad_rows=true", content=content)
+    assert learner[:20] in job["errors"][0]["detail"]
+    assert api.finished(job)["errors"][0]["detail"] == "… is not a number"
     assert "when" in job["warnings"][0] and "'q-001.0'" in job["warnings"][1]
     assert (
         "spreadsheet" in api.load("answers", "learner,question,score\n7.0,q-001,1\n")["warnings"][0]

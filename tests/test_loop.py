@@ -44,6 +44,7 @@ def test_a_submitted_paper_changes_the_diagnosis_and_forecast_once(api, learner)
     path = f"/v1/papers/{paper['id']}/submission"
 
     assert api.ok("POST", path, submission)["score"] == 1
+    assert len(api.about(learner, "export")["events"]) == 12
     assert api.ok("POST", path, submission)["score"] == 1
     diagnosis = api.about(learner, "diagnosis")
     assert diagnosis["answers"] == 12 and diagnosis["ability"] > 0

@@ -37,6 +37,7 @@ async def import_file(api: Api, kind: FileKind, path: Path, options: ImportOptio
         except LexicastError as error:
             outcome = "nothing was imported: " if error.status < 500 else ""
             raise LexicastError(f"{path}: {outcome}{error.detail}", error.faults[1:]) from error
+        remarks = [*job.warnings, *(f"skipped {fault}" for fault in job.errors)]
         while job.status == "applying":
             progress.show("applying", job.applied, job.rows)
             await asyncio.sleep(_POLL_SECONDS)
@@ -44,7 +45,7 @@ async def import_file(api: Api, kind: FileKind, path: Path, options: ImportOptio
         await _wait_for_refolds(api, progress)
     if job.status == "failed":
         raise LexicastError(f"{path}: failed after {job.applied:,} rows", job.errors)
-    for remark in (*job.warnings, *(f"skipped {fault}" for fault in job.errors)):
+    for remark in remarks:
         complain(f"{path}: {remark}")
     skipped = f", {job.skipped:,} skipped" if job.skipped else ""
     say(f"{path.name}: {job.rows:,} rows of {kind} imported{skipped}")

@@ -53,6 +53,7 @@ class CatalogueCalls(Generic[E]):
         self.put = Call(service, f"put-{noun}", write, schema, writes=True)
         self.withdraw = Call(service, f"withdraw-{noun}", ById, schema, writes=True)
         self.load = Call(service, f"import-{noun}s", batch, Nothing, writes=True)
+        self.try_load = Call(service, f"try-{noun}s", batch, Nothing)
         self.missing = Call(service, f"missing-{noun}s", Ids, Ids)
 
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexicast_predictor.calibration.fit import Answers, Calibration, calibrate
-from lexicast_predictor.forecast.estimate import BankProfile, Link, fit_link, forecast
+from lexicast_predictor.forecast.estimate import BankProfile, ExamLinks, Link, fit_link, forecast
 from lexicast_predictor.mastery.diagnosis import diagnose, weak_points
 from lexicast_predictor.mastery.fold import MasteryFold
 from lexicast_shared.activity import Activity, fold_into
@@ -53,7 +53,7 @@ def test_a_right_answer_never_lowers_and_a_wrong_one_never_raises(history, quest
 
 
 @pytest.mark.parametrize("score", [0, 1])
-@pytest.mark.parametrize("link", [None, Link(500, 90, 50)])
+@pytest.mark.parametrize("link", [None, Link(500, 90, 50, (200, 700))])
 def test_all_right_and_all_wrong_stay_on_scale(score, link):
     state = after([(id, score) for id in QUESTIONS] * 5_000)
     diagnosis = diagnose(state, FOLD)
@@ -68,6 +68,12 @@ def test_a_link_worked_out():
     assert (link.intercept, link.slope) == pytest.approx((60, 10), abs=1e-3)
     assert link.spread == pytest.approx((16 / 2 * 1.5) ** 0.5, abs=1e-3)
     assert fit_link([-1, 0, 1], [70, 60, 50]).slope == 0
+
+
+def test_a_link_is_dropped_when_the_scale_no_longer_holds_its_results():
+    links = ExamLinks({"e": fit_link([-1, 0, 1], [300, 500, 700])})
+    assert links.of(Exam(id="e", max_score=990))
+    assert links.of(Exam(id="e", max_score=100)) is None
 
 
 def test_calibration_recovers_simulated_difficulties_though_able_learners_got_harder_questions():

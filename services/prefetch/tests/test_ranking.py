@@ -67,6 +67,11 @@ def test_with_nothing_to_go_on_the_order_is_the_course_order():
     assert [each.id for each in ranked(indexed(RESOURCES[::-1]))] == list("abcde")
 
 
+def test_ties_do_not_depend_on_the_order_of_loading():
+    alike = [Resource(id=str(number), title="Same") for number in range(60)]
+    assert ranked(indexed(alike), query="same") == ranked(indexed(alike[::-1]), query="same")
+
+
 IDS = st.sampled_from("abcde")
 EDITS = st.builds(
     Resource,

@@ -105,13 +105,16 @@ class ClusterRuntime:
         current.after, current.stale = current.written or After(), False
         await self._resolve_outboxes(current.after)
         readers = {name for topic, _ in current.after.offsets for name in TOPICS[topic].readers}
-        await asyncio.gather(*(self.call(calls.CATCH_UP[name], Nothing()) for name in readers))
-        return not current.stale
+        asked = (self.call(calls.CATCH_UP[name], Nothing()) for name in readers)
+        replies = await asyncio.gather(*asked, return_exceptions=True)
+        return not current.stale and all(isinstance(reply, Nothing) for reply in replies)
 
     async def _resolve_outboxes(self, after: After) -> None:
-        """Turns outbox numbers into offsets, which only the owner can tell."""
-        while after.outboxes:
-            owner, sequence = after.outboxes.popitem()
+        """Turns outbox numbers into offsets, which only the owner can tell.
+
+        Calls made side by side share `after`, so a number leaves it only once it is resolved.
+        """
+        for owner, sequence in list(after.outboxes.items()):
             query = RelayQuery(sequence=sequence)
             try:
                 if owner == self.service.name:
@@ -121,8 +124,11 @@ class ClusterRuntime:
                     relayed = await self._remote.call(calls.RELAYED[owner], query, None, timeout)
             except Unavailable:
                 relayed = Relayed(offsets=None)
-            context.current.get().stale |= relayed.offsets is None
-            after.add(After.parse(relayed.offsets or "").offsets)
+            if relayed.offsets is None:
+                context.current.get().stale = True
+            else:
+                after.add(After.parse(relayed.offsets).offsets)
+                after.outboxes.pop(owner, None)
 
     async def _relayed(self, query: RelayQuery) -> Relayed:
         offsets = await self._wait_for(lambda c: outbox.offsets_once_relayed(c, query.sequence))

@@ -16,6 +16,9 @@ from sqlalchemy import Connection, Engine
 
 T = TypeVar("T")
 
+# Or a replica that hangs inside a transaction would hold its locks against all the others.
+_END_IF_HUNG = sa.func.set_config("idle_in_transaction_session_timeout", "45s", True)
+
 
 class Database(ABC):
     """One service's tables: a SQLite file, or a schema in PostgreSQL."""
@@ -35,8 +38,11 @@ class Database(ABC):
         """A transaction. An exclusive one runs alone: for what learner states are folded under."""
 
     @abstractmethod
-    def sole(self, job: str) -> AbstractContextManager[bool]:
-        """Whether this replica may do `job` now. The claim ends with the block or the process."""
+    def sole(self, job: str, *, long: bool = False) -> AbstractContextManager[bool]:
+        """Whether this replica may do `job` now.
+
+        The claim ends with the block or the process and, unless the job is `long`, after a hang.
+        """
 
     @abstractmethod
     async def look_up(self, query: Callable[[Connection], T]) -> T:
@@ -95,7 +101,7 @@ class SqliteDatabase(Database):
             yield connection
 
     @contextmanager
-    def sole(self, job: str) -> Iterator[bool]:
+    def sole(self, job: str, *, long: bool = False) -> Iterator[bool]:
         with self._jobs[job]:
             yield True
 
@@ -132,14 +138,14 @@ class PostgresDatabase(Database):
     def write(self, *, exclusive: bool = False) -> Iterator[Connection]:
         lock = sa.func.pg_advisory_xact_lock if exclusive else sa.func.pg_advisory_xact_lock_shared
         with self._writer.begin() as connection:
-            connection.execute(sa.select(lock(self.lock_number("write"))))
+            connection.execute(sa.select(_END_IF_HUNG, lock(self.lock_number("write"))))
             yield connection
 
     @contextmanager
-    def sole(self, job: str) -> Iterator[bool]:
+    def sole(self, job: str, *, long: bool = False) -> Iterator[bool]:
         claim = sa.select(sa.func.pg_try_advisory_xact_lock(self.lock_number(job)))
         with self._writer.begin() as connection:
-            yield bool(connection.scalar(claim))
+            yield bool(connection.scalar(claim if long else claim.add_columns(_END_IF_HUNG)))
 
     async def look_up(self, query: Callable[[Connection], T]) -> T:
         loop = asyncio.get_running_loop()

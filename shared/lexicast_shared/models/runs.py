@@ -68,7 +68,7 @@ class TrainingRuns:
     def _run_next(self) -> bool:
         """A run that a stop or a crash cut short is still `running`, so it starts again."""
         unfinished = sa.select(training_runs.c.id).where(training_runs.c.status == "running")
-        with self._db.sole("training") as mine:
+        with self._db.sole("training", long=True) as mine:
             with self._db.read() as connection:
                 run = connection.scalar(unfinished.order_by("requested").limit(1))
             if not mine or run is None or (code := self._run_child(run)) is None:

@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from functools import partial
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
@@ -15,12 +14,22 @@ T = TypeVar("T")
 _ONE_LINE = r"^[^\x00-\x1f\x7f]*[^\x00-\x20\x7f][^\x00-\x1f\x7f]*$"
 _NO_NUL = r"^[^\x00]*$"
 _EARLIEST = datetime(1980, 1, 1, tzinfo=UTC)
-# "é" is one character on most systems and two on some; both must name the same thing.
-_Composed = AfterValidator(partial(unicodedata.normalize, "NFC"))
 
 
 def _text(longest: int, pattern: str) -> StringConstraints:
     return StringConstraints(min_length=1, max_length=longest, pattern=pattern)
+
+
+def _composed(longest: int) -> AfterValidator:
+    """An é is one character on most systems and two on some; both must name the same thing."""
+
+    def compose(text: str) -> str:
+        text = unicodedata.normalize("NFC", text)
+        if len(text) > longest:  # some letters take two characters in this form
+            raise ValueError(f"has more than {longest:,} characters")
+        return text
+
+    return AfterValidator(compose)
 
 
 def _plausible(moment: datetime) -> datetime:
@@ -36,11 +45,11 @@ def _distinct(labels: list[str]) -> list[str]:
     return list(dict.fromkeys(labels))
 
 
-Id = Annotated[str, _text(limits.ID_CHARS, _ONE_LINE), _Composed]
-Label = Annotated[str, _text(limits.LABEL_CHARS, _ONE_LINE), _Composed]
-Line = Annotated[str, _text(limits.LINE_CHARS, _NO_NUL), _Composed]
+Id = Annotated[str, _text(limits.ID_CHARS, _ONE_LINE), _composed(limits.ID_CHARS)]
+Label = Annotated[str, _text(limits.LABEL_CHARS, _ONE_LINE), _composed(limits.LABEL_CHARS)]
+Line = Annotated[str, _text(limits.LINE_CHARS, _NO_NUL), _composed(limits.LINE_CHARS)]
 Url = Annotated[str, _text(limits.URL_CHARS, _ONE_LINE)]
-Text = Annotated[str, _text(limits.TEXT_CHARS, _NO_NUL), _Composed]
+Text = Annotated[str, _text(limits.TEXT_CHARS, _NO_NUL), _composed(limits.TEXT_CHARS)]
 Labels = Annotated[list[Label], Field(max_length=limits.LIST_ITEMS), AfterValidator(_distinct)]
 Score = Annotated[float, Field(ge=0, le=1)]
 Mark = Annotated[float, Field(ge=-1e6, le=1e6)]

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
+from pydantic import ValidationError
 from sqlalchemy import Connection
 
 from lexicast_shared.calls import CatalogueCalls
-from lexicast_shared.errors import Conflict, NotFound
+from lexicast_shared.errors import Conflict, Invalid, NotFound
 from lexicast_shared.schemas.catalogue import Entry, EntryBatch, EntryPaging, EntryWrite, Ids
 from lexicast_shared.schemas.fields import ById, Nothing, Page
+from lexicast_shared.schemas.problems import cause_of
 from lexicast_shared.service import Service
 from lexicast_shared.state.documents import Change, Documents
 
@@ -33,6 +35,7 @@ class Catalogue(Generic[E]):
         service.answers(calls.put, self._put)
         service.answers(calls.withdraw, self._withdraw)
         service.answers(calls.load, self._import)
+        service.answers(calls.try_load, self._try_import)
         service.answers(calls.missing, self._find_missing)
 
     def _get(self, request: ById) -> E:
@@ -63,17 +66,30 @@ class Catalogue(Generic[E]):
             return self._require(connection, request.id)
 
     def _import(self, request: EntryBatch[E]) -> Nothing:
-        """A file sets only the fields that it has columns for, and revives nothing withdrawn."""
         with self._db.write(exclusive=True) as connection:
-            stored = self.documents.get_many(connection, [entry.id for entry in request.entries])
-            changes = []
-            for entry in request.entries:
-                before = stored.get(entry.id)
-                given = {name: getattr(entry, name) for name in request.fields}
-                after = before.model_copy(update=given) if before else entry
-                changes.append(Change(entry.id, before, after))
-            self._save(connection, changes)
+            self._save(connection, self._merged(connection, request))
         return Nothing()
+
+    def _try_import(self, request: EntryBatch[E]) -> Nothing:
+        with self._db.read() as connection:
+            self._merged(connection, request)
+        return Nothing()
+
+    def _merged(self, connection: Connection, batch: EntryBatch[E]) -> list[Change[E]]:
+        """A file sets only the fields that it has columns for, and revives nothing withdrawn."""
+        stored = self.documents.get_many(connection, [entry.id for entry in batch.entries])
+        changes = []
+        for entry in batch.entries:
+            before = stored.get(entry.id)
+            given = {name: getattr(entry, name) for name in batch.fields}
+            try:
+                after = self._calls.schema.model_validate(vars(before) | given) if before else entry
+            except ValidationError as error:
+                cause = cause_of(error.errors()[0])
+                noun = self._calls.noun
+                raise Invalid(f"joined to the stored {noun} {entry.id!r}, {cause}") from error
+            changes.append(Change(entry.id, before, after))
+        return changes
 
     def _find_missing(self, request: Ids) -> Ids:
         with self._db.read() as connection:

@@ -64,6 +64,7 @@ class Documents(Generic[D]):
 
     def copy(self, connection: Connection, announced: list[tuple[Message, D]]) -> list[Change[D]]:
         """Keeps the newest of each thing that another service announced."""
+        next_revision(connection, self.kind)  # keeps another replica out between read and write
         stored = self._stored(connection, {message.key for message, _ in announced})
         newer: dict[str, tuple[int, D]] = {}
         for message, document in announced:

@@ -98,15 +98,19 @@ class LearnerStates(Generic[State]):
 
         return await self.get(learner), await asyncio.to_thread(history)
 
-    def apply(self, connection: Connection, batch: list[tuple[Message, list[Activity]]]) -> None:
-        """The consumer's handler for a topic of learners' events."""
+    def apply(
+        self, connection: Connection, batch: list[tuple[Message, list[Activity]]]
+    ) -> dict[str, list[Activity]]:
+        """The consumer's handler for a topic of learners' events. Returns those that were new."""
         offered: dict[str, dict[str, Activity]] = {}
         for message, run in batch:
             by_id = offered.setdefault(message.key, {})
             for event in run:
                 by_id.setdefault(event.id, event)
         rows = _lock(connection, offered)
-        self._advance(connection, rows, record.keep_new(connection, offered))
+        new = record.keep_new(connection, offered)
+        self._advance(connection, rows, new)
+        return new
 
     def subjects_changed(
         self, connection: Connection, changes: list[Change[D]], tags: Callable[[D], object]

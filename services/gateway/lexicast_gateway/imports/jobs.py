@@ -1,5 +1,6 @@
 """Import jobs and their parts, in the gateway's database."""
 
+import re
 import secrets
 import zlib
 from collections.abc import Iterable
@@ -18,6 +19,7 @@ from lexicast_shared.schemas.fields import Page, Paging
 from lexicast_shared.schemas.imports import ImportJob
 
 _PARTS_PER_TRANSACTION = 8
+_QUOTED = re.compile(r"""(?<!\w)['"].*['"]""")
 _OLDEST_APPLYING = (
     sa.select(imports.c.job).where(imports.c.status == "applying").order_by("started").limit(1)
 )
@@ -57,7 +59,7 @@ class Jobs:
         spent = import_parts.delete().where(import_parts.c.job == job.id)
         if job.status == "applying":
             spent = spent.where(import_parts.c.number <= applied_part)
-        values = {"status": job.status, "job": job.model_dump_json()}
+        values = {"status": job.status, "job": _without_cells(job).model_dump_json()}
         with self._db.write() as connection:
             connection.execute(spent)
             connection.execute(imports.update().where(imports.c.id == job.id).values(values))
@@ -67,10 +69,11 @@ class Jobs:
             stored = connection.scalar(_OLDEST_APPLYING)
         return ImportJob.model_validate_json(stored) if stored else None
 
-    def next_part(self, job: ImportJob) -> tuple[int, Part]:
-        query = sa.select(import_parts).where(import_parts.c.job == job.id).order_by("number")
+    def next_part(self, job: ImportJob, after: int = -1) -> tuple[int, Part]:
+        remaining = (import_parts.c.job == job.id) & (import_parts.c.number > after)
+        query = sa.select(import_parts).where(remaining).order_by("number").limit(1)
         with self._db.read() as connection:
-            row = connection.execute(query.limit(1)).one()
+            row = connection.execute(query).one()
         return row.number, Part(row.row_count, zlib.decompress(row.content))
 
     def get(self, id: str) -> ImportJob:
@@ -88,6 +91,15 @@ class Jobs:
             rows = connection.execute(query.limit(paging.limit + 1))
             found = [(id, ImportJob.model_validate_json(job)) for id, job in rows]
         return Page[ImportJob].of(found, paging.limit)
+
+
+def _without_cells(job: ImportJob) -> ImportJob:
+    """A cell out of its column can be a learner's real id, which must never be stored."""
+    errors = [
+        each.model_copy(update={"detail": _QUOTED.sub("…", each.detail)}) for each in job.errors
+    ]
+    warnings = [_QUOTED.sub("…", each) for each in job.warnings]
+    return job.model_copy(update={"errors": errors, "warnings": warnings})
 
 
 def _delete(connection: Connection, which: sa.ColumnElement[bool]) -> None:

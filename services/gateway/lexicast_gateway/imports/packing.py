@@ -98,9 +98,7 @@ class EntryPacker:
     def __init__(self, spill: SortedSpill, fields: list[str], bad: BadRows) -> None:
         self._spill = spill
         self._bad = bad
-        # An answer only makes sense with its options, so a file that has one sets both.
-        paired = {"options", "answer"}
-        self._fields = sorted({*fields, *paired} if paired & set(fields) else fields)
+        self._fields = fields
 
     def take(self, rows: Iterable[tuple[int, Entry]]) -> None:
         for run in _batches(map(_encoded, rows), _EVENTS_PER_RUN, _BYTES_PER_RUN):

@@ -41,7 +41,7 @@ def import_routes(runtime: Runtime, pseudonyms: Pseudonyms, jobs: Jobs) -> APIRo
         """The body is the file: CSV, gzipped CSV or xlsx.
 
         The reply comes once all of it is checked and stored. The job then runs to its end, across
-        restarts too; follow it at `Location`.
+        restarts too; follow it at `Location`. Only this reply quotes cells in its warnings.
         """
         if request.headers.get("content-type", "").startswith("multipart/"):
             raise error_for(415, "send the file itself as the body, as curl --data-binary does")
@@ -57,10 +57,11 @@ def import_routes(runtime: Runtime, pseudonyms: Pseudonyms, jobs: Jobs) -> APIRo
         scales = await runtime.call(calls.EXAM_SCALES, Nothing())
         job = await asyncio.to_thread(jobs.open, kind)
         try:
-            run = FileCheck(jobs, job, options, pseudonyms, scales).run
-            job.warnings += await _unknown_subjects(
-                runtime, kind, await asyncio.to_thread(run, file)
+            subjects = await asyncio.to_thread(
+                FileCheck(jobs, job, options, pseudonyms, scales).run, file
             )
+            await _try_against_stored(runtime, jobs, job)
+            job.warnings += await _unknown_subjects(runtime, kind, subjects)
         except Exception:
             await asyncio.to_thread(jobs.discard, job)
             raise
@@ -78,6 +79,16 @@ def import_routes(runtime: Runtime, pseudonyms: Pseudonyms, jobs: Jobs) -> APIRo
         return jobs.get(id)
 
     return router
+
+
+async def _try_against_stored(runtime: Runtime, jobs: Jobs, job: ImportJob) -> None:
+    """A row can be sound alone and not with what is stored, as an answer that fits no option."""
+    catalogue, number, tried = KINDS[job.kind].catalogue, -1, 0
+    while catalogue and tried < job.rows:
+        number, part = await asyncio.to_thread(jobs.next_part, job, number)
+        batch = await asyncio.to_thread(catalogue.load.request.model_validate_json, part.content)
+        await runtime.call(catalogue.try_load, batch)
+        tried += part.rows
 
 
 async def _unknown_subjects(runtime: Runtime, kind: FileKind, subjects: set[str]) -> list[str]:

@@ -65,5 +65,5 @@ class ImportRunner:
         while not await self._runtime.applied():
             if self.worker.stopping.is_set():
                 return False
-            await asyncio.sleep(0.1)
+            await asyncio.sleep(0.5)
         return True

@@ -26,10 +26,18 @@ class Link(msgspec.Struct, frozen=True):
     intercept: float
     slope: float
     spread: float
+    scores: tuple[float, float]
+    """The lowest and highest result that it was fitted to."""
 
 
 class ExamLinks(msgspec.Struct, frozen=True):
     by_exam: dict[str, Link] = {}
+
+    def of(self, exam: Exam) -> Link | None:
+        """None too if the exam's scale has changed, and no longer holds the results."""
+        link = self.by_exam.get(exam.id)
+        fits = link and exam.min_score <= link.scores[0] and link.scores[1] <= exam.max_score
+        return link if fits else None
 
 
 class Part(NamedTuple):
@@ -80,7 +88,9 @@ def fit_link(levels: Sequence[float], scores: Sequence[float]) -> Link:
     intercept = float(y.mean() - slope * x.mean())
     # Widened for the two fitted numbers, which are themselves uncertain.
     variance = np.sum((y - intercept - slope * x) ** 2) / (len(y) - 2) * (1 + 2 / len(y))
-    return Link(round(intercept, 4), round(slope, 4), round(sqrt(variance), 4))
+    return Link(
+        round(intercept, 4), round(slope, 4), round(sqrt(variance), 4), (min(scores), max(scores))
+    )
 
 
 def forecast(

@@ -39,7 +39,7 @@ class Forecasts:
                 raise NotFound(
                     f"there is no exam {query.exam!r}: declare it, or import its results"
                 )
-            link = knowledge.links.value.model.by_exam.get(exam.id)
+            link = knowledge.links.value.model.of(exam)
         profile = knowledge.profile.ready() or await asyncio.to_thread(knowledge.profile.get)
         parts = profile.parts(knowledge.blueprint_of(exam))
         return forecast(await self._states.get(query.learner), exam, parts, link)
@@ -48,8 +48,8 @@ class Forecasts:
         self, connection: Connection, batch: list[tuple[Message, list[Activity]]]
     ) -> None:
         """Needs an exclusive write, as it widens the range of scores seen for each exam."""
-        self._states.apply(connection, batch)
-        results = [(event.subject, event.value or 0.0) for _, run in batch for event in run]
+        new = self._states.apply(connection, batch)
+        results = [(event.subject, event.value or 0.0) for run in new.values() for event in run]
         ranges = SCORE_RANGES.get_many(connection, {exam for exam, _ in results})
         for exam, score in results:
             seen = ranges.setdefault(exam, ScoreRange())

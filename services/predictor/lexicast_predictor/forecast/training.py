@@ -85,6 +85,6 @@ def _error(knowledge: Knowledge, links: ExamLinks, sittings: Sequence[_Sitting])
     squares = []
     for exam, before, score, _ in sittings:
         parts = knowledge.profile.get().parts(knowledge.blueprint_of(exam))
-        predicted = forecast(before, exam, parts, links.by_exam.get(exam.id)).score
+        predicted = forecast(before, exam, parts, links.of(exam)).score
         squares.append((100 * (predicted - score) / (exam.max_score - exam.min_score)) ** 2)
     return sqrt(fmean(squares))

@@ -47,8 +47,7 @@ class ResourceIndex:
         self.listings: list[Listing] = []
         self.rows: dict[str, int] = {}
         self.active = np.empty(0, np.bool_)
-        self.tie_breaks = np.empty(0)
-        """Tiny scores that put ties in course order, the same on every replica."""
+        self._positions = np.empty(0)
         self._fingerprints = np.empty(0, np.uint64)
         self._postings: dict[str, _Postings] = defaultdict(dict)
         self._prepare()
@@ -62,7 +61,8 @@ class ResourceIndex:
         index.rows = self.rows | {r.id: row for row, r in enumerate(resources, first)}
         index.active = np.append(self.active, [not r.withdrawn for r in resources])
         index.active[[self.rows[id] for id in changed if id in self.rows]] = False
-        index.tie_breaks = np.append(self.tie_breaks, [_tie_break(r) for r in resources])
+        positions = [math.inf if r.position is None else r.position for r in resources]
+        index._positions = np.append(self._positions, positions)
         marks = np.array([fingerprint(id) for id in changed], np.uint64)
         index._fingerprints = np.append(self._fingerprints, marks)
         terms = [_terms(r, each.keywords) for r, each in zip(resources, listings, strict=True)]
@@ -145,6 +145,12 @@ class ResourceIndex:
         rows = np.flatnonzero(self.active)
         self._rows_by_mark = rows[np.argsort(self._fingerprints[rows])]
         self._sorted_marks = self._fingerprints[self._rows_by_mark]
+        # Tiny, distinct scores that put ties in course order, whatever order the rows are in.
+        in_order = self._rows_by_mark[
+            np.argsort(self._positions[self._rows_by_mark], kind="stable")
+        ]
+        self.tie_breaks = np.zeros(len(self.active))
+        self.tie_breaks[in_order] = np.linspace(2e-6, 1e-6, len(rows))
         self._about: _Postings = {}
         self._teaching: _Postings = {}
         self._counted: dict[Counts, Matches] = {}
@@ -155,11 +161,6 @@ def _remember(cache: dict[Any, Matches], key: object, matches: Matches) -> Match
         cache.clear()
     cache[key] = matches
     return matches
-
-
-def _tie_break(resource: Resource) -> float:
-    place = 10**6 if resource.position is None else resource.position
-    return 1e-6 / (2 + math.log1p(place + fingerprint(resource.id) / 2**64))
 
 
 def _terms(resource: Resource, keywords: tuple[str, ...]) -> dict[str, dict[str, float]]:
