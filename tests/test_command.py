@@ -85,10 +85,8 @@ def test_a_folder_that_is_being_served_is_reached_through_its_server(files):
 
 
 def test_another_secret_is_refused(files):
-    command("train", data=files / "data", secret="one")
-    assert (
-        "LEXICAST_SECRET" in command("train", data=files / "data", secret="two", check=False).stderr
-    )
+    command("train", data=files, secret="one")
+    assert "LEXICAST_SECRET" in command("train", data=files, secret="two", check=False).stderr
 
 
 @pytest.mark.parametrize(
@@ -99,6 +97,7 @@ def test_another_secret_is_refused(files):
         (["train"], {"database_url": "postgresql://x"}, "--url"),
         (["train", "--url", "http://127.0.0.1:1"], {}, "LEXICAST_ADMIN_KEY"),
         (["train", "--url", "nonsense"], {"admin_key": "k"}, "nonsense"),
+        (["train", "--data", "typo"], {}, "no data folder typo"),
         (["serve"], {"port": "eighty"}, "LEXICAST_PORT"),
     ],
 )

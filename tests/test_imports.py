@@ -79,9 +79,10 @@ def test_unknown_columns_and_ids_are_reported(api, learner):
     job = api.ok("POST", "/v1/imports/answers?skip_bad_rows=true", content=content)
     assert learner[:20] in job["errors"][0]["detail"]
     assert api.finished(job)["errors"][0]["detail"] == "… is not a number"
-    assert "when" in job["warnings"][0] and "'q-001.0'" in job["warnings"][1]
+    assert "when" in job["warnings"][0] and "dated now" in job["warnings"][1]
+    assert "'q-001.0'" in job["warnings"][2]
     assert (
-        "spreadsheet" in api.load("answers", "learner,question,score\n7.0,q-001,1\n")["warnings"][0]
+        "spreadsheet" in api.load("answers", "learner,question,score\n7.0,q-001,1\n")["warnings"][1]
     )
 
 

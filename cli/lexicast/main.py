@@ -31,6 +31,23 @@ Url = Annotated[
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="[default: 8000]")]
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"lexicast {version('lexicast')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def demo(port: Port = None) -> None:
     """Serve a sample school with simulated learners, and print calls to try."""
@@ -87,7 +104,7 @@ def import_files(
                 api, kind, file, ImportOptions(skip_bad_rows=skip_bad_rows, dates=dates)
             )
 
-    _with_api(import_all, data, url)
+    _with_api(import_all, data, url, may_create=True)
 
 
 @app.command()
@@ -141,14 +158,22 @@ def _refuse_cluster_settings(settings: "Settings", data: Path | None, instead: s
         raise SetupError(f"LEXICAST_DATABASE_URL is set: {instead}, or give --data for a folder")
 
 
-def _with_api(work: Callable[["Api"], Awaitable[None]], data: Path | None, url: str | None) -> None:
+def _with_api(
+    work: Callable[["Api"], Awaitable[None]],
+    data: Path | None,
+    url: str | None,
+    may_create: bool = False,
+) -> None:
     from lexicast.client import connect
+    from lexicast_shared.errors import SetupError
 
     if data and url:
         raise typer.BadParameter("give --data or --url, not both")
     settings = _settings(data=data, url="" if data else url)
     if not settings.url:
         _refuse_cluster_settings(settings, data, "give the gateway's --url")
+        if not (may_create or settings.data.exists()):
+            raise SetupError(f"there is no data folder {settings.data}: import something first")
 
     async def connected() -> None:
         async with connect(settings) as api:

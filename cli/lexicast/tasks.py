@@ -8,7 +8,7 @@ from typing import IO
 
 from lexicast.client import Api
 from lexicast.terminal import Meter, complain, meter, say
-from lexicast_shared.errors import LexicastError
+from lexicast_shared.errors import LexicastError, Unavailable
 from lexicast_shared.names import FileKind
 from lexicast_shared.schemas.imports import ImportJob, ImportOptions
 from lexicast_shared.schemas.operations import Outdated
@@ -38,10 +38,17 @@ async def import_file(api: Api, kind: FileKind, path: Path, options: ImportOptio
             outcome = "nothing was imported: " if error.status < 500 else ""
             raise LexicastError(f"{path}: {outcome}{error.detail}", error.faults[1:]) from error
         remarks = [*job.warnings, *(f"skipped {fault}" for fault in job.errors)]
-        while job.status == "applying":
-            progress.show("applying", job.applied, job.rows)
-            await asyncio.sleep(_POLL_SECONDS)
-            job = await api.call("GET", f"/v1/imports/{job.id}", ImportJob)
+        try:
+            while job.status == "applying":
+                progress.show("applying", job.applied, job.rows)
+                await asyncio.sleep(_POLL_SECONDS)
+                job = await api.call("GET", f"/v1/imports/{job.id}", ImportJob)
+        except (asyncio.CancelledError, Unavailable):
+            complain(
+                f"{path}: stopped waiting at {job.applied:,} of {job.rows:,} rows. The import is "
+                "not cancelled: lexicast applies the rest whenever it is running."
+            )
+            raise
         await _wait_for_refolds(api, progress)
     if job.status == "failed":
         raise LexicastError(f"{path}: failed after {job.applied:,} rows", job.errors)

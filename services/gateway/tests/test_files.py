@@ -72,6 +72,7 @@ BROKEN = {
     "line 3, column question: is empty": CLEAN + "Total,,0.5,\n",
     "line 5, column score: .*less than or equal to 1": CLEAN + 'a,b,1,"\n"\na,b,78,\n',
     "line 3: is longer than": CLEAN + "x" * 2_000_000,
+    "column learner: holds the spreadsheet error": CLEAN.replace("Zoë", "#N/A"),
     "cut short": gzip.compress(CLEAN.encode())[:-12],
     "not a readable xlsx": SAVED["xlsx"][:500],
     "one at a time": workbook(TABLE, TABLE),
@@ -82,6 +83,20 @@ BROKEN = {
 def test_a_broken_file_names_the_cause(cause):
     with pytest.raises(Invalid, match=cause):
         read(BROKEN[cause])
+
+
+def test_what_a_spreadsheet_did_to_a_cell_is_not_misread():
+    book = openpyxl.load_workbook(
+        io.BytesIO(workbook([["learner", "exam", "score"], ["a", "e", 0.85]]))
+    )
+    book.worksheets[1]["C2"].number_format = "0%"
+    book.save(file := io.BytesIO())
+    with pytest.raises(Invalid, match="'85%' is not a number"):
+        read(file.getvalue(), "exams")
+    with pytest.raises(Invalid, match="column answer: was turned into a date"):
+        read(workbook([["id", "type", "answer"], ["q", "t", MOMENT.date()]]), "questions")
+    with pytest.raises(Invalid, match="in a column options"):
+        read("id,type,A,B,answer\nq,t,go,went,B\n", "questions")
 
 
 def test_a_question_is_keyed_by_text_or_letter():
@@ -121,7 +136,7 @@ def test_half_a_date_is_refused(text):
 def test_the_order_of_day_and_month_is_never_guessed():
     with pytest.raises(cells.DateOrderNeeded):
         cells.moment("01/02/2026", None)
-    assert cells.date_order(["01/02/2026"]) is None
+    assert cells.date_order(["01/02/2026", "26/03/14"]) is None
     assert cells.date_order(["01/02/2026", "13/02/2026"]) == "day-first"
     with pytest.raises(ValueError, match="not day-first"):
         cells.moment("02/13/2026", "day-first")

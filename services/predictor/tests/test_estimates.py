@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from lexicast_predictor.calibration.fit import Answers, Calibration, calibrate
 from lexicast_predictor.forecast.estimate import BankProfile, ExamLinks, Link, fit_link, forecast
+from lexicast_predictor.forecast.scales import ScoresSeen
 from lexicast_predictor.mastery.diagnosis import diagnose, weak_points
 from lexicast_predictor.mastery.fold import MasteryFold
 from lexicast_shared.activity import Activity, fold_into
@@ -74,6 +75,13 @@ def test_a_link_is_dropped_when_the_scale_no_longer_holds_its_results():
     links = ExamLinks({"e": fit_link([-1, 0, 1], [300, 500, 700])})
     assert links.of(Exam(id="e", max_score=990))
     assert links.of(Exam(id="e", max_score=100)) is None
+
+
+def test_a_typing_slip_does_not_move_an_inferred_scale():
+    seen = ScoresSeen()
+    for score in [850, -5, *range(30, 98)]:
+        seen.add(score)
+    assert seen.scale() == (0, 97)
 
 
 def test_calibration_recovers_simulated_difficulties_though_able_learners_got_harder_questions():

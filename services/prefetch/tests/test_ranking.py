@@ -51,7 +51,7 @@ def test_going_back_and_forth_counts_once_for_others():
 
 
 @pytest.mark.parametrize(
-    ("query", "found"), [("完成时", "b"), ("ＰＥＲＦＥＣＴ", "b"), ("art", "c")]
+    ("query", "found"), [("完成时", "b"), ("ＰＥＲＦＥＣＴ", "b"), ("art", "c"), ("article", "a")]
 )
 def test_a_query_matches_whole_words_and_chinese(query, found):
     results = ranked(indexed(RESOURCES), query=query)

@@ -123,7 +123,9 @@ class PostgresDatabase(Database):
             "connect_args": {"connect_timeout": 3, "options": f"-csearch_path={self.schema}"},
         }
         reader = sa.create_engine(location, isolation_level="AUTOCOMMIT", **options)
-        writer = sa.create_engine(location, isolation_level="READ COMMITTED", **options)
+        writer = sa.create_engine(
+            location, isolation_level="READ COMMITTED", pool_pre_ping=True, **options
+        )
         super().__init__(url, name, reader, writer)
         # More threads only fight over the interpreter's lock, and slow work must not take these.
         self._looking_up = ThreadPoolExecutor(2, "look-up")

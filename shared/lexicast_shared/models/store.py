@@ -16,6 +16,9 @@ from lexicast_shared.state.mirror import Mirror, Mirrors
 
 log = logging.getLogger("lexicast.models")
 
+# A difference this small is noise, and a tie goes to the model that has seen more.
+_AS_GOOD = 1.001
+
 M = TypeVar("M", bound=msgspec.Struct)
 
 
@@ -64,7 +67,7 @@ class ModelStore(Generic[M]):
             measure=self._measure,
             validation=ours,
             previous_validation=theirs,
-            promoted=ours is None or theirs is None or round(ours, 6) <= round(theirs, 6),
+            promoted=ours is None or theirs is None or ours <= theirs * _AS_GOOD,
         )
 
     def save(

@@ -51,6 +51,7 @@ class Forecast(BaseModel):
         min_score=0,
         max_score=100,
         pass_mark=60,
+        scale_inferred=False,
         basis="exam_results",
         answers=120,
         fallback=False,
@@ -64,6 +65,9 @@ class Forecast(BaseModel):
     min_score: float
     max_score: float
     pass_mark: float
+    scale_inferred: bool = Field(
+        default=False, description="True when nobody declared the exam's scale and pass mark."
+    )
     basis: Literal["exam_results", "practice"] = Field(
         description="`practice` is the expected score on the bank's questions, put on the exam's "
         "scale. `exam_results` is fitted to real results of this exam."

@@ -51,9 +51,10 @@ def _explain(failure: Exception) -> LexicastError:
             404: "there is no such route; /docs lists them",
         }
         return error_for(failure.status_code, details.get(failure.status_code, failure.detail))
-    log.error("request failed", exc_info=failure)
     if is_outage(failure):
+        log.error("the database failed: %s", getattr(failure, "orig", failure))
         return Unavailable("the database is not available")
+    log.error("request failed", exc_info=failure)
     return LexicastError("an internal error; the log has its cause under this request id")
 
 

@@ -15,6 +15,8 @@ _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?
 _CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
 _UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}")
+_DATE_CELL = re.compile(r"\d{4}-\d\d-\d\dT00:00:00")
+_FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 _CHINESE_DATE = str.maketrans("年月日", "-- ")
 _ACTIONS = {
     "viewed": "view",
@@ -48,7 +50,7 @@ def number(text: str) -> float:
 def share(text: str) -> float:
     """A score from 0 to 1, a percentage, or true or false."""
     if text[-1] in "%％":
-        return number(text[:-1].strip()) / 100
+        return round(number(text[:-1].strip()) / 100, 12)
     if text[0] in "tTfF" and text.lower() in ("true", "false"):
         return float(text.lower() == "true")
     return number(text)
@@ -60,8 +62,16 @@ def seconds(text: str) -> float:
     return number(text)
 
 
+def plain_text(text: str) -> str:
+    if text in _FORMULA_ERRORS:
+        raise ValueError(f"holds the spreadsheet error {text}")
+    return text
+
+
 def items(text: str) -> list[str]:
-    return [item for part in re.split("[;；]", text) if (item := part.strip())]
+    if _DATE_CELL.fullmatch(text):
+        raise ValueError("was turned into a date by the spreadsheet: format the column as text")
+    return [item for part in re.split("[;；]", plain_text(text)) if (item := part.strip())]
 
 
 def action(text: str) -> str:
@@ -117,7 +127,7 @@ def date_order(times: Iterable[str]) -> DateOrder | None:
     """The order shown by the first date that can be read only one way."""
     for text in times:
         if found := _DAY_AND_MONTH.search(unicodedata.normalize("NFKC", text[:100])):
-            if int(found[1]) > 12:
+            if int(found[1]) > 12 and len(found[4]) == 4:  # 26/03/14 could be year first
                 return "day-first"
             if int(found[3]) > 12:
                 return "month-first"

@@ -55,6 +55,11 @@ class FileCheck:
             job.warnings.append("the file has no rows to import")
         if isinstance(packer, EntryPacker):
             return set()
+        if packer.untimed:
+            job.warnings.append(
+                f"{packer.untimed:,} row(s) have no value in a column time, so they are dated now, "
+                "and will count again if a changed or longer file repeats them"
+            )
         if packer.reformatted_ids:
             job.warnings.append(
                 "some learner ids look as if a spreadsheet took them for numbers (like 1234.0, "
@@ -79,7 +84,7 @@ class FileCheck:
             order = cells.date_order(row[at] for _, row in sheet.rows if at < len(row))
         if order is None:
             raise Invalid(
-                "every date in the column time could be day first or month first: "
+                "no date in the column time shows the order of its parts: "
                 "give the option `dates` as day-first or month-first"
             )
         return order

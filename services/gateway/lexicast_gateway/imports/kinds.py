@@ -29,7 +29,7 @@ class Kind:
 
 
 def _plain(*columns: str) -> Readers:
-    return dict.fromkeys(columns, str)
+    return dict.fromkeys(columns, cells.plain_text)
 
 
 def _lists(*columns: str) -> Readers:

@@ -45,6 +45,7 @@ class EventPacker:
     def __init__(self, spill: SortedSpill, pseudonyms: Pseudonyms, started: int) -> None:
         self.subjects: set[str] = set()
         self.reformatted_ids = False
+        self.untimed = 0
         self._spill = spill
         self._pseudonyms = pseudonyms
         self._started = started
@@ -80,6 +81,7 @@ class EventPacker:
             for _, _, place, type, subject, value in rows:
                 if time == _UNTIMED:
                     id = f"{digest}-{place}"
+                    self.untimed += 1
                 else:
                     id = content_ids.next(time, type, subject, value)
                 yield learner, Activity(id, type, when, started + place, subject, value)

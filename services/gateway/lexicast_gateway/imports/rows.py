@@ -1,5 +1,6 @@
 """Turns a sheet's rows into checked objects, and collects what is wrong with the others."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -13,6 +14,8 @@ from lexicast_shared import limits
 from lexicast_shared.errors import Invalid
 from lexicast_shared.names import DateOrder
 from lexicast_shared.schemas.problems import Fault, cause_of
+
+_ONE_OPTION = re.compile(r"[a-d]|(option|choice)_?[a-z0-9]")
 
 
 class BadRows:
@@ -36,6 +39,10 @@ class RowReader:
             raise Invalid(f"the header has the column {repeated[0]} twice")
         self.fields = [FIELD_OF_COLUMN.get(column, column) for column in known]
         self.ignored = [column for column in sheet.columns if column and column not in readers]
+        if "options" in readers and (
+            apart := list(filter(_ONE_OPTION.fullmatch, self.ignored))[1:]
+        ):
+            raise Invalid(f"{apart[0]} looks like one option: join them by ; in a column options")
         self._columns = [
             (sheet.columns.index(column), column, field, readers[column], column in kind.required)
             for column, field in zip(known, self.fields, strict=True)

@@ -8,9 +8,9 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, timedelta
 from itertools import islice
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from lexicast_shared import limits
 from lexicast_shared.errors import Invalid, LexicastError, TooLarge
@@ -129,7 +129,7 @@ def _workbook_sheet(file: IO[bytes], required: Collection[str]) -> Sheet:
     found, candidates = {}, []
     for worksheet in workbook.worksheets:
         worksheet.reset_dimensions()  # some programs misstate them
-        rows = _workbook_rows(worksheet.iter_rows(values_only=True))
+        rows = _workbook_rows(worksheet.iter_rows())
         for _, cells in islice(rows, _HEADER_WITHIN_LINES):
             candidates.append(_column_names(cells))
             if set(required) <= set(candidates[-1]):
@@ -146,16 +146,26 @@ def _workbook_sheet(file: IO[bytes], required: Collection[str]) -> Sheet:
 
 def _workbook_rows(rows: Iterable[Sequence[object]]) -> Rows:
     with _workbook_errors():
-        for line, values in enumerate(rows, 1):
+        for line, cells in enumerate(rows, 1):
             if line > limits.FILE_LINES:
                 raise TooLarge(f"a file may have {limits.FILE_LINES:,} lines")
-            yield line, [_cell_text(value) for value in values]
+            yield line, [_cell_text(cell) for cell in cells]
 
 
-def _cell_text(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    return value.isoformat() if isinstance(value, date) else "" if value is None else str(value)
+def _cell_text(cell: Any) -> str:
+    """What the cell would be in a CSV file."""
+    match value := cell.value:
+        case None:
+            return ""
+        case date():
+            return value.isoformat()
+        case timedelta():
+            return str(value.total_seconds())
+        case int() | float() if "%" in cell.number_format:
+            return f"{100 * value:.12g}%"
+        case float() if value.is_integer():
+            return str(int(value))
+    return str(value)
 
 
 @contextmanager

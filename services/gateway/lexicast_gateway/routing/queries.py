@@ -10,8 +10,9 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_query(request: Request, schema: type[Model], **fixed: str) -> Model:
+    given = {name: value for name, value in request.query_params.items() if value}
     try:
-        return schema.model_validate({**request.query_params, **fixed})
+        return schema.model_validate(given | fixed)
     except ValidationError as error:
         located = [{**each, "loc": ("query", *each["loc"])} for each in error.errors()]
         raise RequestValidationError(located) from error

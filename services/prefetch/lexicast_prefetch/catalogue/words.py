@@ -7,6 +7,7 @@ _HAN = "\u3400-\u9fff"
 # Chinese has no spaces: take each character, and each pair, which stands in for a word.
 _WORD_OR_CHARACTER = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+")
 _CHARACTER_PAIR = re.compile(rf"(?=([{_HAN}]{{2}}))")
+_PLURAL_ENDING = re.compile(r"s\b(?<=[a-z]{2}[a-rt-z]s)")
 
 
 def phrase(text: str) -> str:
@@ -16,4 +17,5 @@ def phrase(text: str) -> str:
 
 def words(text: str) -> list[str]:
     folded = unicodedata.normalize("NFKC", text).casefold()
-    return list(dict.fromkeys(_WORD_OR_CHARACTER.findall(folded) + _CHARACTER_PAIR.findall(folded)))
+    singulars = _WORD_OR_CHARACTER.findall(_PLURAL_ENDING.sub("", folded))
+    return list(dict.fromkeys(singulars + _CHARACTER_PAIR.findall(folded)))

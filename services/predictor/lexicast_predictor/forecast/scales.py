@@ -1,0 +1,25 @@
+"""The scale of an exam that nobody declared, from its scores."""
+
+from pydantic import BaseModel
+
+_EXTREMES_KEPT = 10
+_RESULTS_PER_SLIP = 20
+_BEYOND_BELIEF = 1.5
+
+
+class ScoresSeen(BaseModel):
+    count: int = 0
+    lowest: list[float] = []
+    highest: list[float] = []
+
+    def add(self, score: float) -> None:
+        self.count += 1
+        self.lowest = sorted([*self.lowest, score])[:_EXTREMES_KEPT]
+        self.highest = sorted([*self.highest, score], reverse=True)[:_EXTREMES_KEPT]
+
+    def scale(self) -> tuple[float, float]:
+        """From 0 to the highest score. A few far from all the rest are taken as typing slips."""
+        slips = min(self.count // _RESULTS_PER_SLIP, _EXTREMES_KEPT - 1)
+        ceiling = _BEYOND_BELIEF * max(self.highest[slips], 0)
+        top = max(score for score in self.highest if score <= ceiling)
+        return min(self.lowest[slips], 0), max(top, 1)
