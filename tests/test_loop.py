@@ -146,10 +146,13 @@ def test_rebuilding_from_the_events_changes_nothing(school, learner):
     for number in (5, 2, 9, 1):
         api.send(opened(learner, f"lesson-{number:02}", time=day(number)))
     everyone = [learner, "learner-002", "learner-003", "a stranger"]
-    school.run("train")  # so that nothing earlier tests set off is still under way
-    before = [four_answers(api, each) for each in everyone]
+
+    def told():
+        return [four_answers(api, each) for each in everyone]
+
+    before = eventually(lambda: (now := told()) == told() and now)  # once announcements have landed
     school.run("rebuild")
-    eventually(lambda: [four_answers(api, each) for each in everyone] == before, 10)
+    eventually(lambda: told() == before, 10)
 
 
 def test_models_are_listed_with_their_validation(api):

@@ -44,16 +44,17 @@ def calibrate(answers: Answers, ids: Sequence[str], types: Sequence[str]) -> Cal
     answered = np.bincount(answers.questions, minlength=len(ids)) > 0
     present = np.bincount(answers.learners) > 0
     of_type = np.bincount(type_of, answered)
-    abilities, difficulties = np.zeros(len(present), np.float32), np.zeros(len(ids), np.float32)
+    # In double precision, or the order in which a database gives the rows would show in the result.
+    abilities, difficulties = np.zeros(len(present)), np.zeros(len(ids))
     type_means, typical = np.zeros(len(type_names)), 0.0
 
     def newton_step(
         groups: NDArray[np.int32], sign: int, from_prior: NDArray[np.floating]
-    ) -> NDArray[np.float32]:
+    ) -> NDArray[np.float64]:
         chances = 1 / (1 + np.exp(difficulties[answers.questions] - abilities[answers.learners]))
         slope = sign * np.bincount(groups, answers.scores - chances, len(from_prior)) - from_prior
         curve = np.bincount(groups, chances * (1 - chances), len(from_prior)) + 1
-        return np.asarray(np.clip(slope / curve, -_LONGEST_STEP, _LONGEST_STEP), np.float32)
+        return np.asarray(np.clip(slope / curve, -_LONGEST_STEP, _LONGEST_STEP))
 
     for _ in range(_ROUNDS):
         difficulties += newton_step(answers.questions, -1, difficulties - type_means[type_of])
