@@ -44,13 +44,13 @@ def test_an_event_counts_once_its_subject_arrives(api, learner, unique):
     api.send(answer(learner, unique, 1), opened(learner, unique))
     diagnosis = api.about(learner, "diagnosis")
     assert (diagnosis["answers"], diagnosis["waiting_answers"]) == (0, 1)
-    api.ok("PUT", f"/v1/questions/{unique}", {"type": "grammar", "knowledge_points": ["new"]})
+    api.ok("PUT", f"/v1/questions/{unique}", {"type": "late", "knowledge_points": ["new"]})
     api.ok("PUT", f"/v1/resources/{unique}", {"title": "New", "keywords": ["novelty"]})
     diagnosis = api.about(learner, "diagnosis")
     assert (diagnosis["answers"], diagnosis["waiting_answers"]) == (1, 0)
     assert api.about(learner, "prefetch")["keywords"][0]["keyword"] == "novelty"
 
-    api.ok("PUT", f"/v1/questions/{unique}", {"type": "grammar", "knowledge_points": ["retagged"]})
+    api.ok("PUT", f"/v1/questions/{unique}", {"type": "late", "knowledge_points": ["retagged"]})
     assert api.about(learner, "diagnosis")["knowledge_points"][0]["id"] == "retagged"
     eventually(lambda: api.ok("GET", "/v1/rebuild")["learners"] == 0)
 

@@ -35,7 +35,7 @@ def test_failing_listening_brings_more_listening(api, learner):
 
 def test_a_submitted_paper_changes_the_diagnosis_and_forecast_once(api, learner):
     before = api.about(learner, "forecast")["score"]
-    paper = api.paper(learner, "random", size=12)
+    paper = api.paper(learner, "random", blueprint="end-of-term", size=12, seed=1)
     assert not any("answer" in question for question in paper["questions"])
     keys = {
         q["id"]: api.ok("GET", f"/v1/questions/{q['id']}")["answer"] for q in paper["questions"]
