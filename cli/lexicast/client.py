@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 from lexicast.embedded.folder import DataFolder
 from lexicast.terminal import complain
-from lexicast_shared.errors import SetupError, Unavailable, error_for
-from lexicast_shared.schemas.problems import Problem
+from lexicast_shared.errors import SetupError, Unavailable, error_for, error_from_problem
+from lexicast_shared.schemas.problems import MEDIA_TYPE
 from lexicast_shared.settings import Settings
 
 if TYPE_CHECKING:
@@ -40,9 +40,8 @@ class Api:
         except httpx.TransportError as error:
             cause = str(error) or type(error).__name__
             raise Unavailable(f"no answer from {self._client.base_url}: {cause}") from error
-        if response.headers.get("content-type") == "application/problem+json":
-            problem = Problem.model_validate_json(response.content)
-            raise error_for(problem.status, problem.detail, problem.errors or ())
+        if response.headers.get("content-type") == MEDIA_TYPE:
+            raise error_from_problem(response.content)
         if not response.is_success:
             raise error_for(502, f"{response.url} answered {response.status_code}, not as lexicast")
         return reply.model_validate_json(response.content)

@@ -188,7 +188,7 @@ def _run(work: Coroutine[Any, Any, None], service: str, log_level: str) -> None:
     from lexicast_shared.logs import configure_logs
 
     configure_logs(service, log_level)
-    # At the default of 700, a batch of events spends a quarter of its time in the collector.
+    # At the default of 700, a batch of events sets the collector off over and over.
     gc.set_threshold(100_000)
     uvloop.run(work)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from http import HTTPStatus
 
+from lexicast_shared import limits
 from lexicast_shared.schemas.problems import Fault, Problem
 
 
@@ -51,7 +52,7 @@ class Invalid(LexicastError):
         """An error whose detail quotes the first fault, for clients that show nothing else."""
         others = (total or len(faults)) - 1
         more = f" (and {others:,} more)" if others else ""
-        return cls(f"{faults[0]}{more}", faults)
+        return cls(f"{faults[0]}{more}", faults[: limits.ERRORS_LISTED])
 
 
 class Unavailable(LexicastError):
@@ -59,8 +60,13 @@ class Unavailable(LexicastError):
 
 
 def error_for(status: int, detail: str, faults: Sequence[Fault] = ()) -> LexicastError:
-    """The error of a given HTTP status, as when a problem document comes back from a service."""
+    """The error of a given HTTP status."""
     known = {kind.status: kind for kind in (NotFound, Conflict, TooLarge, Invalid, Unavailable)}
     error = known.get(status, LexicastError)(detail, faults)
     error.status = status
     return error
+
+
+def error_from_problem(document: bytes) -> LexicastError:
+    problem = Problem.model_validate_json(document)
+    return error_for(problem.status, problem.detail, problem.errors or ())

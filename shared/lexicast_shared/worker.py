@@ -1,8 +1,10 @@
 """Background work, off the event loop."""
 
+import asyncio
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 
 from lexicast_shared.db.database import is_outage
 from lexicast_shared.errors import LexicastError
@@ -59,9 +61,15 @@ class Worker:
                 self._woken.clear()
 
 
-def stop_workers(workers: Sequence[Worker]) -> None:
+@asynccontextmanager
+async def running_workers(*workers: Worker) -> AsyncIterator[None]:
     for worker in workers:
-        worker.stopping.set()
-        worker.wake()
-    for worker in workers:
-        worker.join()
+        worker.start()
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.stopping.set()
+            worker.wake()
+        for worker in workers:
+            await asyncio.to_thread(worker.join)

@@ -15,7 +15,7 @@ from lexicast_shared.eventlog import outbox
 from lexicast_shared.eventlog.messages import Message
 from lexicast_shared.names import SERVICES
 from lexicast_shared.settings import Settings
-from lexicast_shared.worker import Worker, stop_workers
+from lexicast_shared.worker import Worker, running_workers
 
 # The write itself, then what services announce because of it, such as weak points.
 _ROUNDS = 2
@@ -37,15 +37,10 @@ class EmbeddedRuntime:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         workers = [worker for service in self.services.values() for worker in service.workers]
-        self._carrier.start()
-        await self.publish([])  # applies what a crash left in the log
-        for worker in workers:
-            worker.start()
-        try:
-            yield
-        finally:
-            await asyncio.to_thread(stop_workers, workers)
-            await asyncio.to_thread(stop_workers, [self._carrier])
+        async with running_workers(self._carrier):
+            await self.publish([])  # applies what a crash left in the log
+            async with running_workers(*workers):
+                yield
 
     async def call(
         self, call: Call[Request, Reply], request: Request, timeout: float = 60

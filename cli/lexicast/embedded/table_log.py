@@ -13,11 +13,10 @@ from lexicast_shared.eventlog.consumer import Consumer
 from lexicast_shared.eventlog.messages import Delivery, Message
 
 MIGRATIONS = (Path(__file__).parent / "migrations",)
-metadata = sa.MetaData()
 
 _messages = sa.Table(
     "messages",
-    metadata,
+    sa.MetaData(),
     Column("position", Integer, primary_key=True),
     Column("topic", Text, nullable=False),
     Column("key", Text, nullable=False),

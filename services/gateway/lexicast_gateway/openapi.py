@@ -4,8 +4,7 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from lexicast_shared.schemas.problems import Problem
-from lexicast_shared.web.problems import MEDIA_TYPE
+from lexicast_shared.schemas.problems import MEDIA_TYPE, Problem
 
 DESCRIPTION = """\
 Send what your learners do. Ask what to prefetch for each, where they are weak, which paper to give

@@ -6,9 +6,9 @@ import aiohttp
 
 from lexicast_shared import context
 from lexicast_shared.calls import Call, Reply, Request
-from lexicast_shared.errors import Unavailable, error_for
+from lexicast_shared.errors import Unavailable, error_from_problem
 from lexicast_shared.eventlog.after import After
-from lexicast_shared.schemas.problems import Problem
+from lexicast_shared.schemas.problems import MEDIA_TYPE
 from lexicast_shared.settings import Settings
 
 
@@ -58,10 +58,9 @@ class RemoteServices:
             return call.reply.model_validate_json(body)
         if response.status == 401:
             raise Unavailable(f"the {call.service} service has another LEXICAST_SECRET")
-        if response.content_type != "application/problem+json":
+        if response.content_type != MEDIA_TYPE:
             raise Unavailable(f"the {call.service} service answered {response.status}")
-        problem = Problem.model_validate_json(body)
-        raise error_for(problem.status, problem.detail, problem.errors or ())
+        raise error_from_problem(body)
 
     async def close(self) -> None:
         await self._session.close()

@@ -27,11 +27,11 @@ from lexicast_shared.schemas.fields import Nothing
 from lexicast_shared.schemas.operations import Relayed, RelayQuery
 from lexicast_shared.service import ServiceDefinition
 from lexicast_shared.settings import Settings
-from lexicast_shared.worker import Worker, stop_workers
+from lexicast_shared.worker import Worker, running_workers
 
 T = TypeVar("T")
 
-MIRROR_SECONDS = 0.5
+_MIRROR_SECONDS = 0.5
 # A replica that cannot reach the broker still serves reads, so it becomes ready in the end.
 _CONNECT_SECONDS = 5
 
@@ -57,14 +57,13 @@ class ClusterRuntime:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         name = self.service.name
-        refreshing = Worker(f"{name}-mirrors", self.service.mirrors.refresh, MIRROR_SECONDS)
-        workers = [*self.service.workers, self._reading, refreshing, self._relay]
-        for worker in workers:
-            worker.start()
+        refreshing = Worker(f"{name}-mirrors", self.service.mirrors.refresh, _MIRROR_SECONDS)
         try:
-            yield
+            async with running_workers(
+                *self.service.workers, self._reading, refreshing, self._relay
+            ):
+                yield
         finally:
-            await asyncio.to_thread(stop_workers, workers)
             await asyncio.to_thread(self._reader.close)
             await asyncio.to_thread(self._writer.close)
             await self._remote.close()

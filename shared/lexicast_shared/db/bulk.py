@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Table
 T = TypeVar("T")
 Row = tuple[Any, ...]
 
+IDS_PER_QUERY = 5_000
 # Few sizes, so that SQLite's cache of prepared statements holds them all.
 _SQLITE_STATEMENT_ROWS = (512, 64, 8, 1)
 

@@ -3,6 +3,8 @@
 from pydantic import BaseModel, Field
 from pydantic_core import ErrorDetails
 
+MEDIA_TYPE = "application/problem+json"
+
 
 class Fault(BaseModel):
     """One thing that is wrong, and where."""

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
-from lexicast_shared.db.bulk import chunked, upsert_rows
+from lexicast_shared.db.bulk import IDS_PER_QUERY, chunked, upsert_rows
 from lexicast_shared.db.revisions import next_revision
 from lexicast_shared.db.tables import documents
 from lexicast_shared.eventlog.messages import Message
@@ -17,7 +17,6 @@ D = TypeVar("D", bound=BaseModel)
 Other = TypeVar("Other", bound=BaseModel)
 V = TypeVar("V")
 
-_IDS_PER_QUERY = 5_000
 _OF_TWO_KINDS = sa.select(documents.c.kind, documents.c.body).where(
     documents.c.id == sa.bindparam("id"),
     documents.c.kind.in_([sa.bindparam("one"), sa.bindparam("other")]),
@@ -49,7 +48,7 @@ class Documents(Generic[D]):
 
     def existing(self, connection: Connection, ids: Collection[str]) -> set[str]:
         query = self._some.with_only_columns(documents.c.id)
-        chunks = chunked(ids, _IDS_PER_QUERY)
+        chunks = chunked(ids, IDS_PER_QUERY)
         return {id for chunk in chunks for id in connection.scalars(query, {"ids": chunk})}
 
     def listed(
@@ -60,18 +59,21 @@ class Documents(Generic[D]):
         return [(row.id, self.schema.model_validate_json(row.body)) for row in rows]
 
     def put(self, connection: Connection, by_id: Mapping[str, D]) -> None:
-        self._write(connection, {id: (0, document) for id, document in by_id.items()})
+        if by_id:
+            revision = next_revision(connection, self.kind)
+            self._write(connection, revision, {id: (0, each) for id, each in by_id.items()})
 
     def copy(self, connection: Connection, announced: list[tuple[Message, D]]) -> list[Change[D]]:
         """Keeps the newest of each thing that another service announced."""
-        next_revision(connection, self.kind)  # keeps another replica out between read and write
+        # Taken first, which keeps another replica out between the read and the write.
+        revision = next_revision(connection, self.kind)
         stored = self._stored(connection, {message.key for message, _ in announced})
         newer: dict[str, tuple[int, D]] = {}
         for message, document in announced:
             known = newer.get(message.key) or stored.get(message.key)
             if known is None or message.sequence > known[0]:
                 newer[message.key] = (message.sequence, document)
-        self._write(connection, newer)
+        self._write(connection, revision, newer)
         return [
             Change(id, stored[id][1] if id in stored else None, document)
             for id, (_, document) in newer.items()
@@ -87,7 +89,7 @@ class Documents(Generic[D]):
 
         def load(connection: Connection, value: V, revision: int) -> V:
             rows = connection.execute(self._all.where(documents.c.revision > revision))
-            for chunk in rows.partitions(_IDS_PER_QUERY):
+            for chunk in rows.partitions(IDS_PER_QUERY):
                 value = update(
                     value, {r.id: self.schema.model_validate_json(r.body) for r in chunk}
                 )
@@ -98,14 +100,13 @@ class Documents(Generic[D]):
     def _stored(self, connection: Connection, ids: Collection[str]) -> dict[str, tuple[int, D]]:
         return {
             row.id: (row.sequence, self.schema.model_validate_json(row.body))
-            for chunk in chunked(ids, _IDS_PER_QUERY)
+            for chunk in chunked(ids, IDS_PER_QUERY)
             for row in connection.execute(self._some, {"ids": chunk})
         }
 
-    def _write(self, connection: Connection, by_id: Mapping[str, tuple[int, D]]) -> None:
-        if not by_id:
-            return
-        revision = next_revision(connection, self.kind)
+    def _write(
+        self, connection: Connection, revision: int, by_id: Mapping[str, tuple[int, D]]
+    ) -> None:
         rows = [
             (self.kind, id, revision, sequence, _is_withdrawn(each), each.model_dump_json())
             for id, (sequence, each) in by_id.items()

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from lexicast_shared import calls
 from lexicast_shared.activity import Activity, Effects, Fold, Order, State, fold_into, order_of
-from lexicast_shared.db.bulk import Row, chunked, insert_rows, upsert_rows
+from lexicast_shared.db.bulk import IDS_PER_QUERY, Row, chunked, insert_rows, upsert_rows
 from lexicast_shared.db.tables import events, states, waiting
 from lexicast_shared.eventlog.messages import Message
 from lexicast_shared.schemas.fields import Nothing
@@ -29,7 +29,6 @@ _STALE = "stale"  # to be folded again; the counts hold its events
 _BLANK = "blank"  # to be folded; the counts hold none of its events
 _NEW = "new"  # made in this transaction, so the record holds no earlier events
 _REFOLDS_PER_TRANSACTION = 25
-_IDS_PER_QUERY = 5_000
 
 _ONE = sa.select(*states.c["stamp", "state"]).where(states.c.learner == sa.bindparam("learner"))
 _LOCK = (
@@ -124,10 +123,10 @@ class LearnerStates(Generic[State]):
         retagged = [id for id, before, after in changes if before and tags(before) != tags(after)]
         mark = states.update().values(stamp=_STALE).where(states.c.stamp != _BLANK)
         for table, subjects in ((waiting, arrived), (events, retagged)):
-            for chunk in chunked(subjects, _IDS_PER_QUERY):
+            for chunk in chunked(subjects, IDS_PER_QUERY):
                 affected = sa.select(table.c.learner).where(table.c.subject.in_(chunk))
                 connection.execute(mark.where(states.c.learner.in_(affected)))
-        for chunk in chunked(arrived, _IDS_PER_QUERY):
+        for chunk in chunked(arrived, IDS_PER_QUERY):
             connection.execute(waiting.delete().where(waiting.c.subject.in_(chunk)))
 
     def refold_some(self) -> bool:
@@ -225,6 +224,6 @@ def _lock(connection: Connection, learners: Collection[str]) -> dict[str, Stored
 def _select_locked(connection: Connection, learners: Iterable[str]) -> dict[str, Stored]:
     return {
         learner: (stamp, state)
-        for chunk in chunked(sorted(learners), _IDS_PER_QUERY)
+        for chunk in chunked(sorted(learners), IDS_PER_QUERY)
         for learner, stamp, state in connection.execute(_LOCK, {"learners": chunk}).all()
     }

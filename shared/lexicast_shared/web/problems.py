@@ -12,11 +12,10 @@ from lexicast_shared import context, limits
 from lexicast_shared.db.database import is_outage
 from lexicast_shared.errors import Invalid, LexicastError, Unavailable, error_for
 from lexicast_shared.schemas.events import FIELDS_OF_TYPE
-from lexicast_shared.schemas.problems import Fault, cause_of
+from lexicast_shared.schemas.problems import MEDIA_TYPE, Fault, cause_of
 
 log = logging.getLogger("lexicast.http")
 
-MEDIA_TYPE = "application/problem+json"
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
 
 

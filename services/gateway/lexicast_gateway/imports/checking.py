@@ -13,7 +13,7 @@ from lexicast_gateway.imports.packing import EntryPacker, EventPacker
 from lexicast_gateway.imports.rows import BadRows, RowReader
 from lexicast_gateway.imports.sheets import open_sheet
 from lexicast_gateway.imports.spill import SortedSpill
-from lexicast_shared import clock, limits
+from lexicast_shared import clock
 from lexicast_shared.errors import Invalid
 from lexicast_shared.names import DateOrder
 from lexicast_shared.schemas.exams import ExamScales
@@ -76,7 +76,7 @@ class FileCheck:
 
     def _refuse_if_bad(self, bad: BadRows) -> None:
         if bad.count and not self.options.skip_bad_rows:
-            raise Invalid.listing(bad.listed[: limits.ERRORS_LISTED], bad.count)
+            raise Invalid.listing(bad.listed, bad.count)
 
     def _date_order(self, file: IO[bytes]) -> DateOrder:
         with open_sheet(file, KINDS[self.job.kind].required) as sheet:

@@ -57,7 +57,7 @@ async def _require_on_scale(runtime: Runtime, events: Sequence[Event]) -> None:
             if (objection := scales.objection(result.exam, result.score))
         ]
         if faults:
-            raise Invalid.listing(faults[: limits.ERRORS_LISTED], len(faults))
+            raise Invalid.listing(faults)
 
 
 def _as_messages(

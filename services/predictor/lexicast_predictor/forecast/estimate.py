@@ -64,11 +64,10 @@ class BankProfile:
     def parts(self, blueprint: Blueprint | None) -> list[Part]:
         """With no blueprint, a standard paper with the bank's own shares of each type."""
         marks: Mapping[str, float] = self._supply or {"": 1}
+        counts: Mapping[str, int] = {}
         if blueprint:
             marks = {section.type: section.marks for section in blueprint.sections}
-        counts = (
-            {section.type: section.count for section in blueprint.sections} if blueprint else {}
-        )
+            counts = {section.type: section.count for section in blueprint.sections}
         total = sum(marks.values())
         return [
             Part(

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
-from lexicast_shared import limits
 from lexicast_shared.errors import Invalid
 from lexicast_shared.schemas.papers import (
     GivenAnswer,
@@ -46,7 +45,7 @@ def grade(paper: Paper, keys: Sequence[AnswerKey], given: Sequence[GivenAnswer])
         except ValueError as error:
             faults.append(Fault(detail=str(error), pointer=f"#/answers/{at}"))
     if faults:
-        raise Invalid.listing(faults[: limits.ERRORS_LISTED], len(faults))
+        raise Invalid.listing(faults)
     earned = sum(key.marks * (each.score or 0) for key, each in zip(keys, marked, strict=True))
     score = round(earned / sum(key.marks for key in keys), 4)
     return PaperResult(paper=paper.id, score=score, answers=marked)
