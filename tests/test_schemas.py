@@ -13,7 +13,7 @@ from lexicast_testpaper.papers import tables as testpaper
 
 TABLES = {
     "gateway": [core, gateway.metadata],
-    "prefetch": [core, learners],
+    "prefetch": [core, learners, training],
     "testpaper": [core, learners, testpaper.metadata],
     "predictor": [core, learners, training],
 }
@@ -35,4 +35,4 @@ def test_data_from_a_newer_release_is_refused(open_db):
     db = open_db("newer")
     migrate(db, definition_of("predictor").migrations)
     with pytest.raises(SetupError, match="newer lexicast"):
-        migrate(db, definition_of("prefetch").migrations)
+        migrate(db, definition_of("testpaper").migrations)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lexicast_shared.names import DateOrder, FileKind, ServiceName
+from lexicast_shared.names import DateOrder, FileKind, KeywordModelName, ServiceName
 
 if TYPE_CHECKING:
     from lexicast.client import Api
@@ -22,6 +22,13 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
+evaluate = typer.Typer(
+    help="Measure a model on your own files, beside the baselines.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+app.add_typer(evaluate, name="evaluate")
+
 Data = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The data folder.  [default: lexicast-data]")
 ]
@@ -29,6 +36,10 @@ Url = Annotated[
     str | None, typer.Option(help="A running gateway, whose key is in LEXICAST_ADMIN_KEY.")
 ]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="[default: 8000]")]
+
+
+def _input_file(help: str) -> Any:
+    return typer.Option(metavar="FILE", exists=True, dir_okay=False, help=help)
 
 
 def _show_version(asked: bool) -> None:
@@ -109,10 +120,31 @@ def import_files(
 
 @app.command()
 def train(data: Data = None, url: Url = None) -> None:
-    """Train the models on all stored events."""
+    """Train the models on all stored events, resources and labelled texts."""
     from lexicast import tasks
 
     _with_api(tasks.train, data, url)
+
+
+@evaluate.command()
+def keywords(
+    train: Annotated[Path, _input_file("Columns text and label.")],
+    test: Annotated[Path, _input_file("Column text and, to be scored, label.")],
+    model: Annotated[
+        list[KeywordModelName] | None,
+        typer.Option(help="May be repeated.  [default: cnn, beside knn, lda and tfidf]"),
+    ] = None,
+    predictions: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", dir_okay=False, help="Write the first model's labels as CSV."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="[default: 0]")] = None,
+) -> None:
+    """Train on one file of labelled texts, and label the other."""
+    from lexicast.evaluation import evaluate_keywords
+
+    settings = _settings(keyword=None if seed is None else {"seed": seed})
+    evaluate_keywords(train, test, model or [], predictions, settings)
 
 
 @app.command()
@@ -147,7 +179,8 @@ def _settings(**flags: Any) -> "Settings":
         return Settings(**{name: value for name, value in flags.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        raise SetupError(f"LEXICAST_{str(first['loc'][0]).upper()}: {first['msg']}") from error
+        name = "_".join(map(str, first["loc"][:2])).upper()
+        raise SetupError(f"LEXICAST_{name}: {first['msg']}") from error
 
 
 def _refuse_cluster_settings(settings: "Settings", data: Path | None, instead: str) -> None:

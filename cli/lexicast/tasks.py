@@ -66,12 +66,12 @@ async def train(api: Api) -> None:
             await asyncio.sleep(_POLL_SECONDS)
             run = await api.call("GET", f"/v1/training/{run.id}", TrainingRun)
         await _wait_for_refolds(api, progress)
+    for line in (*map(_described, run.models), *run.notes):
+        say(line)
     if run.status == "failed":
-        raise LexicastError(run.detail)
-    for report in run.models:
-        say(_described(report))
-    if not run.models:
-        say("Nothing to train yet: no answers to known questions. Prefetching needs no training.")
+        raise LexicastError(f"training failed: {run.detail}")
+    if not (run.models or run.notes):
+        say("Nothing to train yet: no resources, labelled texts or answers to known questions.")
 
 
 async def rebuild(api: Api) -> None:
@@ -95,10 +95,10 @@ async def _wait_for_refolds(api: Api, progress: Meter) -> None:
 
 
 def _described(report: ModelReport) -> str:
-    figures = "too few held-out learners to validate it"
-    if report.validation is not None and report.previous_validation is not None:
-        figures = (
-            f"{report.measure}: {report.validation:.4f}, against {report.previous_validation:.4f}"
-        )
+    figures = "too little is held out to validate it"
+    if report.validation is not None:
+        figures = f"{report.measure}: {report.validation:.4f}"
+        if report.previous_validation is not None:
+            figures += f", against {report.previous_validation:.4f}"
     outcome = "now live" if report.promoted else "not promoted"
     return f"{report.name} {report.version}, from {report.examples:,} rows: {outcome} ({figures})"

@@ -11,6 +11,14 @@ from lexicast_shared.schemas.catalogue import Entry, EntryBatch, EntryPaging, En
 from lexicast_shared.schemas.diagnosis import Diagnosis
 from lexicast_shared.schemas.exams import Exam, ExamScales, Forecast, ForecastQuery
 from lexicast_shared.schemas.fields import ById, Nothing, Page, Paging
+from lexicast_shared.schemas.keywords import (
+    Category,
+    Classifications,
+    KeywordLink,
+    LinkQuery,
+    Suggestion,
+    TextBatch,
+)
 from lexicast_shared.schemas.learners import Holdings, Profile, ProfileWrite
 from lexicast_shared.schemas.operations import (
     DeadLetter,
@@ -22,7 +30,7 @@ from lexicast_shared.schemas.papers import Paper, PaperRequest, PaperResult, Pap
 from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchQuery
 from lexicast_shared.schemas.questions import Question
 from lexicast_shared.schemas.resources import LabelledText, Resource
-from lexicast_shared.schemas.training import ModelReport, TrainingRun
+from lexicast_shared.schemas.training import ModelReports, TrainingRun
 
 Request = TypeVar("Request", bound=BaseModel)
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -64,6 +72,11 @@ EXAM_SCALES = Call("gateway", "exam-scales", Nothing, ExamScales)
 RESOURCES = CatalogueCalls("prefetch", "resource", Resource)
 TEXTS = CatalogueCalls("prefetch", "text", LabelledText)
 PREFETCH = Call("prefetch", "prefetch", PrefetchQuery, PrefetchList)
+CLASSIFY = Call("prefetch", "classify", TextBatch, Classifications)
+LIST_CATEGORIES = Call("prefetch", "list-categories", Paging, Page[Category])
+GET_SUGGESTION = Call("prefetch", "get-suggestion", ById, Suggestion)
+LIST_SUGGESTIONS = Call("prefetch", "list-suggestions", Paging, Page[Suggestion])
+LIST_LINKS = Call("prefetch", "list-links", LinkQuery, Page[KeywordLink])
 
 QUESTIONS = CatalogueCalls("testpaper", "question", Question)
 BLUEPRINTS = CatalogueCalls("testpaper", "blueprint", Blueprint)
@@ -74,9 +87,11 @@ SUBMIT_PAPER = Call("testpaper", "submit-paper", PaperSubmission, PaperResult, w
 EXAMS = CatalogueCalls("predictor", "exam", Exam)
 DIAGNOSE = Call("predictor", "diagnose", ById, Diagnosis)
 FORECAST = Call("predictor", "forecast", ForecastQuery, Forecast)
-START_TRAINING = Call("predictor", "start-training", ById, TrainingRun)
-GET_TRAINING = Call("predictor", "get-training", ById, TrainingRun)
-LIST_MODELS = Call("predictor", "list-models", Paging, Page[ModelReport])
+
+_TRAINERS: tuple[ServiceName, ...] = ("prefetch", "predictor")
+START_TRAINING = {name: Call(name, "start-training", ById, TrainingRun) for name in _TRAINERS}
+GET_TRAINING = {name: Call(name, "get-training", ById, TrainingRun) for name in _TRAINERS}
+LIST_MODELS = {name: Call(name, "list-models", Nothing, ModelReports) for name in _TRAINERS}
 
 _KEEPERS: tuple[ServiceName, ...] = ("prefetch", "testpaper", "predictor")
 EXPORT = {name: Call(name, "export", ById, Holdings) for name in _KEEPERS}

@@ -7,3 +7,4 @@ SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
 
 FileKind = Literal["questions", "answers", "resources", "views", "exams", "texts"]
 DateOrder = Literal["day-first", "month-first"]
+KeywordModelName = Literal["cnn", "published", "knn", "lda", "tfidf", "bert"]

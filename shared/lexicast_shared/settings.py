@@ -6,9 +6,17 @@ from typing import Literal
 from pydantic import Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from lexicast_shared.keyword_options import KeywordOptions
+
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="LEXICAST_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix="LEXICAST_",
+        env_ignore_empty=True,
+        env_nested_delimiter="_",
+        env_nested_max_split=1,
+        enable_decoding=False,
+    )
 
     data: Path = Path("lexicast-data")
     host: str = "127.0.0.1"
@@ -21,6 +29,8 @@ class Settings(BaseSettings):
     secret: str = Field("", repr=False)
 
     interest_half_life_days: float = Field(7, gt=0, allow_inf_nan=False)
+    device: Literal["cpu", "cuda"] = "cpu"
+    keyword: KeywordOptions = KeywordOptions()
 
     database_url: str = Field("", repr=False)
     kafka_servers: str = ""

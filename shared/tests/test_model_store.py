@@ -30,3 +30,10 @@ def test_the_newest_model_that_is_no_worse_and_not_corrupt_is_live(open_db):
         third = tables.models.c.version == 3
         connection.execute(tables.models.update().where(third).values(parameters=b"\xc1"))
     assert offer(0) == (1, Guess(8.5))
+
+    for _ in range(6):
+        offer(10)
+    with db.read() as connection:
+        rows = connection.execute(tables.models.select().order_by("version")).all()
+    assert [row.version for row in rows if row.parameters] == [6, 7, 8, 9, 10]
+    assert len(rows) == 10

@@ -18,6 +18,7 @@ LEXICAST = [sys.executable, "-m", "lexicast"]
 
 def environment(**settings):
     outside = {name: v for name, v in os.environ.items() if not name.startswith("LEXICAST_")}
+    settings = {"keyword_vectors": "own"} | settings  # no download, unless a test asks
     return outside | {f"LEXICAST_{name.upper()}": str(v) for name, v in settings.items()}
 
 

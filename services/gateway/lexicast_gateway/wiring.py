@@ -18,6 +18,7 @@ from lexicast_gateway.learners.profiles import Profiles
 from lexicast_gateway.learners.routes import learner_routes
 from lexicast_gateway.openapi import DESCRIPTION, ERROR_REPLIES, complete_openapi
 from lexicast_gateway.routing.catalogues import catalogue_routes
+from lexicast_gateway.routing.keywords import keyword_routes
 from lexicast_gateway.routing.operations import operation_routes
 from lexicast_gateway.routing.papers import paper_routes
 from lexicast_shared import calls, limits
@@ -72,6 +73,7 @@ def public_app(
         paper_routes(runtime, pseudonyms),
         import_routes(runtime, pseudonyms, Jobs(service.db)),
         *(catalogue_routes(runtime, each) for each in catalogues),
+        keyword_routes(runtime),
         operation_routes(runtime),
     ):
         app.include_router(router)

@@ -8,10 +8,11 @@ from lexicast_predictor.knowledge import Knowledge
 from lexicast_shared.db.database import Database
 from lexicast_shared.models.runs import run_as_child
 from lexicast_shared.schemas.training import ModelReport
+from lexicast_shared.settings import Settings
 from lexicast_shared.state.mirror import Mirrors
 
 
-def train(db: Database, tell: Callable[[str], None]) -> Iterator[ModelReport]:
+def train(db: Database, _: Settings, tell: Callable[[str], None]) -> Iterator[ModelReport]:
     mirrors = Mirrors(db)
     knowledge = Knowledge(mirrors)
     stages = {"calibrating questions": train_calibration, "fitting exam results": train_exam_links}

@@ -13,12 +13,12 @@ from lexicast_shared.settings import Settings
 from lexicast_shared.state.catalogue import Catalogue
 
 
-def wire(service: Service, _settings: Settings, _runtime: Runtime) -> None:
+def wire(service: Service, settings: Settings, _runtime: Runtime) -> None:
     knowledge = Knowledge(service.mirrors)
     learners = Learners(service, knowledge)
     forecasts = Forecasts(knowledge, learners.states)
     Catalogue(service, calls.EXAMS, exams_changed)
-    TrainingRuns(service, "lexicast_predictor.training")
+    TrainingRuns(service, settings, "lexicast_predictor.training")
 
     service.consumer.on(topics.QUESTIONS, learners.copy_questions, exclusive=True)
     service.consumer.on(topics.BLUEPRINTS, BLUEPRINTS.copy)

@@ -4,10 +4,15 @@ from sqlalchemy import Connection
 
 from lexicast_prefetch.catalogue.index import ResourceIndex, keywords_of
 from lexicast_prefetch.interests.fold import InterestFold, Interests
+from lexicast_prefetch.keywords.guesses import Guesser
+from lexicast_prefetch.keywords.queries import Queries
+from lexicast_prefetch.keywords.serving import KeywordModels
+from lexicast_prefetch.keywords.suggestions import Suggestions
 from lexicast_prefetch.ranking.lists import PrefetchLists
 from lexicast_shared import calls
 from lexicast_shared.db import migrate
 from lexicast_shared.eventlog import topics
+from lexicast_shared.models.runs import TrainingRuns
 from lexicast_shared.runtime import Runtime
 from lexicast_shared.schemas.fields import ById
 from lexicast_shared.schemas.learners import Holdings
@@ -34,8 +39,12 @@ def wire(service: Service, settings: Settings, _: Runtime) -> None:
         service, Interests, lambda: InterestFold(index.value, settings.interest_half_life_days)
     )
     service.consumer.on(topics.BEHAVIOUR, states.apply)
-    service.answers(calls.PREFETCH, PrefetchLists(service, index, states).answer)
+    reader = KeywordModels(service, settings.device).categories
+    Suggestions(service, reader)
+    TrainingRuns(service, settings, "lexicast_prefetch.training")
+    lists = PrefetchLists(service, index, states, Queries(reader), Guesser(service, reader).guessed)
+    service.answers(calls.PREFETCH, lists.answer)
     service.answers(calls.EXPORT["prefetch"], export)
 
 
-DEFINITION = ServiceDefinition("prefetch", (migrate.CORE, migrate.LEARNERS), wire)
+DEFINITION = ServiceDefinition("prefetch", (migrate.CORE, migrate.LEARNERS, migrate.MODELS), wire)

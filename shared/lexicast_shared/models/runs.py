@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -15,31 +16,36 @@ from lexicast_shared import calls, clock
 from lexicast_shared.db.bulk import insert_rows
 from lexicast_shared.db.database import Database, open_database
 from lexicast_shared.db.tables import models, training_runs
-from lexicast_shared.errors import NotFound
+from lexicast_shared.errors import LexicastError, NotFound
 from lexicast_shared.logs import configure_logs
-from lexicast_shared.schemas.fields import ById, Page, Paging
-from lexicast_shared.schemas.training import ModelReport, TrainingRun
+from lexicast_shared.schemas.fields import ById, Nothing
+from lexicast_shared.schemas.training import ModelReport, ModelReports, TrainingRun
 from lexicast_shared.service import Service
+from lexicast_shared.settings import Settings
 from lexicast_shared.worker import Worker
 
 log = logging.getLogger("lexicast.training")
 
-Train = Callable[[Database, Callable[[str], None]], Iterable[ModelReport]]
-"""Trains and stores a service's models, telling the callback what it is doing."""
+Train = Callable[[Database, Settings, Callable[[str], None]], Iterable[ModelReport | str]]
+"""Trains and stores a service's models, telling the callback its progress. A string is a note."""
+
+# The exit status of a child that has put its own cause of failure into the run.
+_EXPLAINED = 3
 
 
 class TrainingRuns:
     """`module` is run with `python -m`, and must call `run_as_child`."""
 
-    def __init__(self, service: Service, module: str) -> None:
+    def __init__(self, service: Service, settings: Settings, module: str) -> None:
         self._service = service
         self._db = service.db
         self._module = module
+        self._settings = settings
         self._worker = Worker(f"{service.name}-training", self._run_next, 1.0)
         service.workers.append(self._worker)
-        service.answers(calls.START_TRAINING, self._start)
-        service.answers(calls.GET_TRAINING, self._get)
-        service.answers(calls.LIST_MODELS, self._list_models)
+        service.answers(calls.START_TRAINING[service.name], self._start)
+        service.answers(calls.GET_TRAINING[service.name], self._get)
+        service.answers(calls.LIST_MODELS[service.name], self._list_models)
 
     def _start(self, request: ById) -> TrainingRun:
         row = (request.id, clock.now(), "running", "waiting to start", "[]")
@@ -55,15 +61,18 @@ class TrainingRuns:
         if row is None:
             raise NotFound(f"there is no training run {request.id!r}")
         reports = json.loads(row.reports)
-        return TrainingRun(id=row.id, status=row.status, detail=row.detail, models=reports)
+        return TrainingRun(
+            id=row.id,
+            status=row.status,
+            detail=row.detail,
+            models=[each for each in reports if not isinstance(each, str)],
+            notes=[each for each in reports if isinstance(each, str)],
+        )
 
-    def _list_models(self, request: Paging) -> Page[ModelReport]:
+    def _list_models(self, _: Nothing) -> ModelReports:
         with self._db.read() as connection:
             stored = connection.scalars(sa.select(models.c.report)).all()
-        reports = map(ModelReport.model_validate_json, stored)
-        by_cursor = {f"{report.name}.{report.version:09}": report for report in reports}
-        rest = [(key, by_cursor[key]) for key in sorted(by_cursor) if key > request.cursor]
-        return Page[ModelReport].of(rest, request.limit)
+        return ModelReports(models=[ModelReport.model_validate_json(each) for each in stored])
 
     def _run_next(self) -> bool:
         """A run that a stop or a crash cut short is still `running`, so it starts again."""
@@ -76,8 +85,9 @@ class TrainingRuns:
             self._service.mirrors.refresh()
             failure = f"the training process ended with status {code}; its cause is in the log"
             with self._db.write() as connection:
-                outcome = ("failed", failure) if code else ("done", "finished")
-                _update(connection, run, status=outcome[0], detail=outcome[1])
+                _update(connection, run, status="failed" if code else "done")
+                if code != _EXPLAINED:
+                    _update(connection, run, detail=failure if code else "finished")
         return True
 
     def _run_child(self, run: str) -> int | None:
@@ -87,7 +97,8 @@ class TrainingRuns:
         with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
             assert child.stdin is not None
             # Through the pipe, where the database's password shows in no process list.
-            child.stdin.write(json.dumps([self._db.url, self._db.name, run]).encode() + b"\n")
+            order = [self._db.url, self._db.name, run, self._settings.model_dump(mode="json")]
+            child.stdin.write(json.dumps(order).encode() + b"\n")
             child.stdin.flush()
             while child.poll() is None:
                 if self._worker.stopping.wait(0.05):
@@ -97,22 +108,28 @@ class TrainingRuns:
 
 
 def run_as_child(train: Train) -> None:
-    url, service, run = json.loads(sys.stdin.readline())
+    url, service, run, settings = json.loads(sys.stdin.readline())
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     configure_logs(f"{service}-training", "warning")
     db = open_database(url, service)
 
+    @lru_cache(maxsize=1)  # so that a repeat writes nothing
     def tell(detail: str) -> None:
         with db.write() as connection:
             _update(connection, run, detail=detail)
 
+    reports: list[object] = []
     try:
-        reports = [report.model_dump(mode="json") for report in train(db, tell)]
+        for each in train(db, Settings(**settings), tell):
+            reports.append(each if isinstance(each, str) else each.model_dump(mode="json"))
+            with db.write() as connection:
+                _update(connection, run, reports=json.dumps(reports))
+    except LexicastError as error:
+        tell(error.detail)
+        sys.exit(_EXPLAINED)
     except Exception:
         log.exception("training failed")
         sys.exit(1)
-    with db.write() as connection:
-        _update(connection, run, reports=json.dumps(reports))
 
 
 def _exit_with_parent() -> None:

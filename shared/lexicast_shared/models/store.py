@@ -16,9 +16,10 @@ from lexicast_shared.state.mirror import Mirror, Mirrors
 
 log = logging.getLogger("lexicast.models")
 
-# A difference this small is noise, and a tie goes to the model that has seen more.
-_AS_GOOD = 1.001
+_NOISE = 0.001
+_PROMOTED_KEPT = 5
 
+V = TypeVar("V")
 M = TypeVar("M", bound=msgspec.Struct)
 
 
@@ -27,15 +28,15 @@ def is_held_out(pseudonym: str) -> bool:
     return pseudonym[-1] in "08"
 
 
-class Live(NamedTuple, Generic[M]):
+class Live(NamedTuple, Generic[V]):
     version: int
-    model: M
+    model: V
 
 
 class Candidate(NamedTuple, Generic[M]):
     model: M
     rehearsal: M
-    """The same fit without the held-out learners. Only rehearsals are compared."""
+    """The same fit without what is held out. Only rehearsals are compared."""
     examples: int
 
 
@@ -45,18 +46,33 @@ class ModelStore(Generic[M]):
         self._untrained = untrained
         self._measure = measure
         self._revision = f"model/{name}"
+        promoted = sa.select(models.c.version).where(models.c.name == name, models.c.promoted)
+        self._promoted = promoted.order_by(models.c.version.desc()).limit(_PROMOTED_KEPT)
 
     def mirror(self, mirrors: Mirrors) -> Mirror[Live[M]]:
-        return mirrors.add(
-            self._revision,
-            Live(0, self._untrained),
-            lambda connection, *_: self._newest(connection, "parameters"),
-        )
+        return self.mirror_as(mirrors, lambda model: model)
+
+    def mirror_as(self, mirrors: Mirrors, prepare: Callable[[M], V]) -> Mirror[Live[V]]:
+        def load(connection: Connection, *_: object) -> Live[V]:
+            version, model = self.live(connection)
+            return Live(version, prepare(model))
+
+        return mirrors.add(self._revision, Live(0, prepare(self._untrained)), load)
+
+    def live(self, connection: Connection) -> Live[M]:
+        return self._newest(connection, "parameters")
 
     def judge(
-        self, connection: Connection, candidate: Candidate[M], loss: Callable[[M], float | None]
+        self,
+        connection: Connection,
+        candidate: Candidate[M],
+        loss: Callable[[M], float | None],
+        noise: Callable[[float], float] = lambda loss: _NOISE * loss,
     ) -> ModelReport:
-        """Sets a candidate against the live model. `loss` gives None for too little to judge by."""
+        """Sets a candidate against the live model. `loss` gives None for too little to judge by.
+
+        Within `noise` of the live model's loss is a tie, which goes to the one that has seen more.
+        """
         ours = loss(candidate.rehearsal)
         theirs = loss(self._newest(connection, "rehearsal").model)
         return ModelReport(
@@ -67,7 +83,7 @@ class ModelStore(Generic[M]):
             measure=self._measure,
             validation=ours,
             previous_validation=theirs,
-            promoted=ours is None or theirs is None or ours <= theirs * _AS_GOOD,
+            promoted=ours is None or theirs is None or ours <= theirs + noise(theirs),
         )
 
     def save(
@@ -84,12 +100,18 @@ class ModelStore(Generic[M]):
             "rehearsal": msgspec.msgpack.encode(candidate.rehearsal),
         }
         connection.execute(models.insert(), row)
+        self._drop_old_weights(connection, report.version)
         return report
 
+    def _drop_old_weights(self, connection: Connection, newest: int) -> None:
+        """A keyword model takes tens of megabytes, and may be trained every night."""
+        kept = [newest, *connection.scalars(self._promoted)]
+        old = models.update().where(models.c.name == self.name, models.c.version.not_in(kept))
+        connection.execute(old.values(parameters=b"", rehearsal=b""))
+
     def _newest(self, connection: Connection, column: str) -> Live[M]:
-        ours = sa.select(models.c.version).where(models.c.name == self.name, models.c.promoted)
-        for version in connection.scalars(ours.order_by(models.c.version.desc())).all():
-            query = ours.with_only_columns(models.c[column]).where(models.c.version == version)
+        for version in connection.scalars(self._promoted).all():
+            query = sa.select(models.c[column]).filter_by(name=self.name, version=version)
             encoded = connection.execute(query).scalar_one()
             try:
                 return Live(version, msgspec.msgpack.decode(encoded, type=type(self._untrained)))

@@ -4,6 +4,7 @@ from pydantic import BaseModel, Field
 
 from lexicast_shared import limits
 from lexicast_shared.schemas.fields import Id, example
+from lexicast_shared.schemas.keywords import Classification, KeywordWeight
 
 
 class PrefetchOptions(BaseModel):
@@ -16,11 +17,6 @@ class PrefetchOptions(BaseModel):
 
 class PrefetchQuery(PrefetchOptions):
     learner: str
-
-
-class KeywordWeight(BaseModel):
-    keyword: str
-    weight: float
 
 
 class RankedResource(BaseModel):
@@ -44,10 +40,12 @@ class PrefetchList(BaseModel):
                 "reasons": ["Practises relative clauses, one of your weak points"],
             }
         ],
+        query=None,
         fallback=False,
     )
 
     id: str = Field(description="Events may cite it as `prefetch_id`.")
     keywords: list[KeywordWeight]
     resources: list[RankedResource]
+    query: Classification | None = Field(description="What the `query` is about, if one was given.")
     fallback: bool = Field(description="True when nothing personal went into the list.")

@@ -1,8 +1,11 @@
 """What learners can open, and text labelled with categories."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
 
 from lexicast_shared import limits
+from lexicast_shared.entities import well_marked
 from lexicast_shared.schemas.catalogue import Entry
 from lexicast_shared.schemas.fields import Id, Label, Labels, Line, Text, Url, example
 
@@ -31,5 +34,9 @@ class Resource(Entry):
 
 
 class LabelledText(Entry):
-    text: Text
-    label: Label = Field(description="A category, or `Other` for none of them.")
+    model_config = example(id="text-1", text="When do I use whom?", label="grammar")
+
+    text: Annotated[Text, AfterValidator(well_marked)]
+    label: Label = Field(
+        description="A category or, with entity marks in the text, a relation. `Other` is none."
+    )

@@ -12,7 +12,7 @@ class ModelReport(BaseModel):
     trained: datetime
     examples: int
     measure: str = Field(description="What `validation` is. Lower is better.")
-    validation: float | None = Field(description="On held-out learners; null if they are too few.")
+    validation: float | None = Field(description="On held-out data; null if there is too little.")
     previous_validation: float | None = Field(description="The same for the model that was live.")
     promoted: bool
 
@@ -21,4 +21,9 @@ class TrainingRun(BaseModel):
     id: str
     status: Literal["running", "done", "failed"]
     detail: str
+    models: list[ModelReport]
+    notes: list[str] = Field(description="What was left untrained, and why.")
+
+
+class ModelReports(BaseModel):
     models: list[ModelReport]

@@ -1,6 +1,6 @@
 """Things that are stored whole and fetched by id: a service's own, and its copies of others'."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection
 
 from lexicast_shared.db.bulk import IDS_PER_QUERY, chunked, upsert_rows
+from lexicast_shared.db.database import Database
 from lexicast_shared.db.revisions import next_revision
 from lexicast_shared.db.tables import documents
 from lexicast_shared.eventlog.messages import Message
@@ -57,6 +58,22 @@ class Documents(Generic[D]):
         query = self._all.where(documents.c.id > after, documents.c.withdrawn == withdrawn)
         rows = connection.execute(query.order_by("id").limit(limit))
         return [(row.id, self.schema.model_validate_json(row.body)) for row in rows]
+
+    def current(self, db: Database) -> Iterator[D]:
+        """All that are not withdrawn, as a stream."""
+        for row in db.stream(self._all.where(~documents.c.withdrawn)):
+            yield self.schema.model_validate_json(row.body)
+
+    def changed(
+        self, connection: Connection, after: tuple[int, str], limit: int
+    ) -> list[tuple[tuple[int, str], D]]:
+        """In the order of their last change, each with its place in that order."""
+        place = documents.c["revision", "id"]
+        query = self._all.add_columns(documents.c.revision).where(
+            documents.c.revision >= after[0], sa.tuple_(*place) > after
+        )
+        rows = connection.execute(query.order_by(*place).limit(limit))
+        return [((r.revision, r.id), self.schema.model_validate_json(r.body)) for r in rows]
 
     def put(self, connection: Connection, by_id: Mapping[str, D]) -> None:
         if by_id:

@@ -10,10 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicast_prefetch.catalogue.fingerprints import fingerprint
-from lexicast_prefetch.catalogue.words import phrase, words
+from lexicast_prefetch.catalogue.guessed import GuessedCategories
+from lexicast_prefetch.catalogue.words import words
+from lexicast_prefetch.language.terms import phrase
 from lexicast_shared.schemas.resources import Resource
 
 _IN_TEXT_ONLY = 0.4
+_GUESSED = 0.9
 _MATCHES_CACHED = 2_000
 
 
@@ -105,9 +108,23 @@ class ResourceIndex:
             if not point.isdigit():  # a number in a text is no sign of a point with that number
                 strengths = 0.7 * self._coverage(point, need_every_word=True)
             strengths[self._postings["keyword"].get(point, _NO_MATCHES).rows] = 1
-            strengths[self._postings["point"].get("", _NO_MATCHES).rows] = 0
-            strengths[self._postings["point"].get(point or " ", _NO_MATCHES).rows] = 1
+            strengths[self._postings["has"].get("knowledge_points", _NO_MATCHES).rows] = 0
+            strengths[self._postings["point"].get(point, _NO_MATCHES).rows] = 1
             matches = _remember(self._teaching, knowledge_point, self._sparse(strengths))
+        return matches
+
+    def in_category(self, category: str, guessed: GuessedCategories) -> Matches:
+        """Resources tagged with a category and, less strongly, those guessed to be in it."""
+        key = (category, guessed.revision)
+        matches = self._in_category.get(key)
+        if matches is None:
+            strengths = np.zeros(len(self.active), np.float32)
+            for id, confidence in guessed.of(category).items():
+                if id in self.rows:
+                    strengths[self.rows[id]] = _GUESSED * confidence
+            strengths[self._postings["has"].get("category", _NO_MATCHES).rows] = 0
+            strengths[self._postings["keyword"].get(phrase(category), _NO_MATCHES).rows] = 1
+            matches = _remember(self._in_category, key, self._sparse(strengths))
         return matches
 
     def counted(self, counts: Counts) -> Matches:
@@ -153,6 +170,7 @@ class ResourceIndex:
         self.tie_breaks[in_order] = np.linspace(2e-6, 1e-6, len(rows))
         self._about: _Postings = {}
         self._teaching: _Postings = {}
+        self._in_category: dict[tuple[str, int], Matches] = {}
         self._counted: dict[Counts, Matches] = {}
 
 
@@ -168,8 +186,8 @@ def _terms(resource: Resource, keywords: tuple[str, ...]) -> dict[str, dict[str,
     in_text = dict.fromkeys(words(resource.text or ""), _IN_TEXT_ONLY)
     return {
         "keyword": dict.fromkeys(keywords, 1),
-        # Every tagged resource is also posted under "".
-        "point": dict.fromkeys([*points, ""] if points else [], 1),
+        "point": dict.fromkeys(points, 1),
+        "has": {name: 1 for name in ("category", "knowledge_points") if getattr(resource, name)},
         "level": {phrase(resource.level): 1} if resource.level else {},
         "word": in_text | dict.fromkeys(words(" ".join((resource.title, *keywords))), 1),
     }

@@ -1,21 +1,18 @@
-"""Splits English, Chinese and mixed text into comparable words."""
+"""The words by which a text is found."""
 
 import re
-import unicodedata
 
-_HAN = "\u3400-\u9fff"
+from lexicast_prefetch.language.terms import COMMON_PHRASES, HAN, Phrases, phrase
+
 # Chinese has no spaces: take each character, and each pair, which stands in for a word.
-_WORD_OR_CHARACTER = re.compile(rf"[{_HAN}]|[^\W_{_HAN}]+")
-_CHARACTER_PAIR = re.compile(rf"(?=([{_HAN}]{{2}}))")
+_WORD_OR_CHARACTER = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")
+_CHARACTER_PAIR = re.compile(rf"(?=([{HAN}]{{2}}))")
 _PLURAL_ENDING = re.compile(r"s\b(?<=[a-z]{2}[a-rt-z]s)")
-
-
-def phrase(text: str) -> str:
-    """The form in which keywords are compared and shown."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
+_PHRASES = Phrases(_PLURAL_ENDING.sub("", each) for each in COMMON_PHRASES)
 
 
 def words(text: str) -> list[str]:
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    folded = phrase(text)
     singulars = _WORD_OR_CHARACTER.findall(_PLURAL_ENDING.sub("", folded))
-    return list(dict.fromkeys(singulars + _CHARACTER_PAIR.findall(folded)))
+    phrases = [shown for _, _, shown in _PHRASES.spans(singulars)]
+    return list(dict.fromkeys(singulars + _CHARACTER_PAIR.findall(folded) + phrases))

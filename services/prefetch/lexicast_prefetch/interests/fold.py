@@ -7,7 +7,7 @@ import msgspec
 
 from lexicast_prefetch.catalogue.fingerprints import add_to
 from lexicast_prefetch.catalogue.index import ResourceIndex
-from lexicast_prefetch.catalogue.words import phrase
+from lexicast_prefetch.language.terms import phrase
 from lexicast_shared import clock
 from lexicast_shared.activity import Activity, Effects
 

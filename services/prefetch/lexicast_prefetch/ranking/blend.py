@@ -7,13 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexicast_prefetch.catalogue.guessed import GuessedCategories
 from lexicast_prefetch.catalogue.index import Counts, Matches, ResourceIndex
-from lexicast_prefetch.catalogue.words import phrase
+from lexicast_prefetch.classifier.labels import OTHER
 from lexicast_prefetch.interests.fold import Interests
-from lexicast_shared.schemas.prefetch import KeywordWeight, PrefetchOptions, RankedResource
+from lexicast_prefetch.language.terms import phrase
+from lexicast_shared.schemas.keywords import Classification, KeywordWeight
+from lexicast_shared.schemas.prefetch import PrefetchOptions, RankedResource
 
 # A query is a stated need, so it outweighs everything that is inferred.
 _QUERY = 10.0
+_QUERY_KEYWORD = 3.0
+_QUERY_CATEGORY = 3.0
 _OPENED_NEXT = (2.0, 0.6, 0.3)
 _WEAK_POINT = 0.6
 _INTEREST = 0.4
@@ -21,6 +26,7 @@ _POPULAR = 0.05
 _LEVEL = 0.05
 _ALREADY_SEEN = 0.1
 _KEYWORDS_RANKED = 5
+_QUERY_KEYWORDS_RANKED = 3
 _KEYWORDS_SHOWN = 10
 _REASONS_SHOWN = 3
 
@@ -33,6 +39,17 @@ class Situation:
     opened_next: Sequence[tuple[str, Counts]]
     """For each of the `anchors`, what others opened after it."""
     popular: Counts
+
+
+class Search(NamedTuple):
+    about: Classification
+    guessed: GuessedCategories
+
+    def topics(self) -> dict[str, float]:
+        topics = {each.keyword: each.weight for each in self.about.keywords}
+        if self.about.label != OTHER:
+            topics.setdefault(phrase(self.about.label), self.about.confidence)
+        return topics
 
 
 class Ranking(NamedTuple):
@@ -53,11 +70,17 @@ def anchors(interests: Interests, open_resource: str | None) -> list[str]:
     return list(places)[: len(_OPENED_NEXT)]
 
 
-def rank(index: ResourceIndex, situation: Situation, options: PrefetchOptions) -> Ranking:
+def rank(
+    index: ResourceIndex,
+    situation: Situation,
+    options: PrefetchOptions,
+    search: Search | None = None,
+) -> Ranking:
     query = phrase(options.query)
     interests = _interests_now(index, situation.interests, options.resource)
     inferred = [each for each in _inferred(index, situation, interests) if len(each.matches.rows)]
     asked = [_Signal(index.about(query), _QUERY, "Matches your search")] if query else []
+    asked += _understood(index, query, search) if search else []
     popular = _Signal(index.counted(situation.popular), _POPULAR, "Popular with other learners")
     signals = [*inferred, popular, *asked]
 
@@ -86,7 +109,8 @@ def rank(index: ResourceIndex, situation: Situation, options: PrefetchOptions) -
                 reasons=_reasons(signals, shares),
             )
         )
-    keywords = _keywords(query, interests, situation.weak_points)
+    topics = search.topics() if search else {}
+    keywords = _keywords(query, topics, interests, situation.weak_points)
     personal = any(len(signal.matches.rows) for signal in (*inferred, *asked))
     return Ranking(keywords or _keywords_of(index, best.tolist()), resources, personal)
 
@@ -101,6 +125,20 @@ def _interests_now(
         weights |= dict.fromkeys(listing.keywords, 1.0)
     ranked = heapq.nlargest(_KEYWORDS_SHOWN, weights, key=weights.__getitem__)
     return {keyword: weights[keyword] for keyword in ranked if weights[keyword] >= 0.001}
+
+
+def _understood(index: ResourceIndex, query: str, search: Search) -> Iterator[_Signal]:
+    about = search.about
+    for each in about.keywords[:_QUERY_KEYWORDS_RANKED]:
+        if each.keyword != query:
+            weight = _QUERY_KEYWORD * each.weight
+            yield _Signal(
+                index.about(each.keyword), weight, f"Matches “{each.keyword}” in your search"
+            )
+    if about.label != OTHER:
+        matches = index.in_category(about.label, search.guessed)
+        weight = _QUERY_CATEGORY * about.confidence
+        yield _Signal(matches, weight, f"Your search seems to be about {about.label}")
 
 
 def _inferred(
@@ -125,9 +163,15 @@ def _reasons(signals: Sequence[_Signal], shares: list[float]) -> list[str]:
     return [signals[at].reason for _, at in given[:_REASONS_SHOWN]] or ["From the catalogue"]
 
 
-def _keywords(query: str, interests: dict[str, float], weak: Sequence[str]) -> list[KeywordWeight]:
+def _keywords(
+    query: str, topics: dict[str, float], interests: dict[str, float], weak: Sequence[str]
+) -> list[KeywordWeight]:
     weights = {query: 1.0} if query else {}
-    for keyword, weight in (*interests.items(), *((phrase(point), 0.5) for point in weak)):
+    for keyword, weight in (
+        *topics.items(),
+        *interests.items(),
+        *((phrase(point), 0.5) for point in weak),
+    ):
         weights[keyword] = max(weight, weights.get(keyword, 0))
     return _strongest(weights)
 

@@ -4,9 +4,11 @@ import secrets
 
 from sqlalchemy import Connection
 
+from lexicast_prefetch.catalogue.guessed import GuessedCategories
 from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.interests.fold import EVERYONE, Interests
-from lexicast_prefetch.ranking.blend import Situation, anchors, rank
+from lexicast_prefetch.keywords.queries import Queries
+from lexicast_prefetch.ranking.blend import Search, Situation, anchors, rank
 from lexicast_shared.eventlog import topics
 from lexicast_shared.schemas.diagnosis import WeakPoints
 from lexicast_shared.schemas.learners import Preferences
@@ -23,10 +25,17 @@ _POPULAR = 100
 
 class PrefetchLists:
     def __init__(
-        self, service: Service, index: Mirror[ResourceIndex], states: LearnerStates[Interests]
+        self,
+        service: Service,
+        index: Mirror[ResourceIndex],
+        states: LearnerStates[Interests],
+        queries: Queries,
+        guessed: Mirror[GuessedCategories],
     ) -> None:
         self._index = index
         self._states = states
+        self._queries = queries
+        self._guessed = guessed
         self._counts = TopCounts(service.mirrors)
         self._weak_points = Documents("weak-points", WeakPoints)
         self._preferences = Documents("preferences", Preferences)
@@ -37,11 +46,14 @@ class PrefetchLists:
         situation = await self._states.read(
             query.learner, lambda connection, state: self._situation(connection, query, state)
         )
-        ranking = rank(self._index.value, situation, query)
+        about = await self._queries.read(query.query) if query.query.strip() else None
+        search = Search(about, self._guessed.value) if about else None
+        ranking = rank(self._index.value, situation, query, search)
         return PrefetchList(
             id=secrets.token_hex(12),
             keywords=ranking.keywords,
             resources=ranking.resources,
+            query=about,
             fallback=not ranking.personal,
         )
 

@@ -1,0 +1,119 @@
+"""`lexicast evaluate`: reads files as an import does, and prints each model's figures."""
+
+import csv
+import logging
+import os
+import re
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from lexicast.terminal import complain, meter, say
+from lexicast_gateway.imports.kinds import KINDS, Kind
+from lexicast_gateway.imports.rows import BadRows, RowReader
+from lexicast_gateway.imports.sheets import open_sheet
+from lexicast_prefetch.classifier.labels import spellings
+from lexicast_prefetch.evaluation.models import labels_by, require_learnable
+from lexicast_prefetch.evaluation.scores import Estimate, score
+from lexicast_prefetch.keywords.material import gather
+from lexicast_shared.errors import Invalid, LexicastError
+from lexicast_shared.names import KeywordModelName
+from lexicast_shared.schemas.fields import Label
+from lexicast_shared.schemas.keywords import AnyText
+from lexicast_shared.settings import Settings
+
+_USUAL_MODELS: list[KeywordModelName] = ["cnn", "knn", "lda", "tfidf"]
+_FORMULA = re.compile(r"[=@]|[+-](?![\d.]*$)")
+
+
+class _TestRow(BaseModel):
+    text: AnyText = ""
+    label: Label | None = None
+
+
+_TEST_ROWS = Kind(_TestRow, (), KINDS["texts"].readers)
+
+
+def evaluate_keywords(
+    train: Path, test: Path, names: list[KeywordModelName], out: Path | None, settings: Settings
+) -> None:
+    # The libraries remark on small files in ways that a user cannot act on.
+    warnings.simplefilter("ignore")
+    logging.getLogger("gensim").setLevel(logging.ERROR)
+    taught = [row for _, row in _rows(train, KINDS["texts"], ("text", "label"))]
+    texts, truth = _test_rows(test)
+    if out:
+        _require_writable(out, train, test)
+    elif not truth:
+        raise Invalid(f"{test} has no labels to score: give --predictions to have it labelled")
+    material = gather([], taught)
+    require_learnable(material, texts)
+    say(f"{len(taught):,} texts to train on, and {len(texts):,} to label")
+    confusions = []
+    for place, name in enumerate(dict.fromkeys(names or _USUAL_MODELS)):
+        started = time.perf_counter()
+        with meter(name) as progress:
+            labels = labels_by(name, material, texts, settings, progress.show)
+        complain(f"{name}: took {time.perf_counter() - started:.0f} s")
+        if out and not place:
+            _write_labels(out, labels)
+        if not truth:
+            return
+        spelling = spellings([*truth, *labels])
+        true, given = ([spelling[label] for label in each] for each in (truth, labels))
+        scores = score(true, given, settings.keyword.seed)
+        if not place:
+            say(f"{'model':<11}{'macro-F1 (95% interval)':<26}accuracy (95% interval)")
+        say(f"{name:<11}{_shown(scores.macro_f1):<26}{_shown(scores.accuracy)}")
+        confusions.append((name, scores.confusions))
+    for name, errors in confusions:
+        if errors:
+            say(f"\nMost confused by {name} (true label -> label given)")
+            say("\n".join(f"{count:>6,}  {true} -> {given}" for (true, given), count in errors))
+
+
+def _rows(path: Path, kind: Kind, columns: tuple[str, ...]) -> list[tuple[int, Any]]:
+    bad = BadRows()
+    try:
+        with path.open("rb") as file, open_sheet(file, columns) as sheet:
+            rows = list(RowReader(sheet, kind, None, bad))
+        if bad.count:
+            raise Invalid.listing(bad.listed, bad.count)
+    except LexicastError as error:
+        raise Invalid(f"{path}: {error.detail}", error.faults[1:]) from error
+    return rows
+
+
+def _test_rows(path: Path) -> tuple[list[str], list[str]]:
+    """The texts, and their labels if the file has any."""
+    rows = [
+        (line, row) for line, row in _rows(path, _TEST_ROWS, ("text",)) if row.text or row.label
+    ]
+    if not rows:
+        raise Invalid(f"{path}: the file has no rows")
+    labels = [row.label for _, row in rows if row.label]
+    if 0 < len(labels) < len(rows):
+        line = next(line for line, row in rows if not row.label)
+        raise Invalid(f"{path}: line {line} has no label, though other lines have")
+    return [row.text for _, row in rows], labels
+
+
+def _require_writable(out: Path, *inputs: Path) -> None:
+    """Checked first, so that minutes of training are not lost to a slip."""
+    if out.exists() and any(map(out.samefile, inputs)):
+        raise Invalid(f"--predictions would overwrite {out}, which is an input")
+    if not (out.parent.is_dir() and os.access(out if out.exists() else out.parent, os.W_OK)):
+        raise Invalid(f"--predictions: {out} cannot be written")
+
+
+def _write_labels(out: Path, labels: list[str]) -> None:
+    with out.open("w", encoding="utf-8", newline="") as file:
+        cells = (f"'{label}" if _FORMULA.match(label) else label for label in labels)
+        csv.writer(file, lineterminator="\n").writerows([cell] for cell in ("label", *cells))
+
+
+def _shown(estimate: Estimate) -> str:
+    return f"{estimate.value:.3f} ({estimate.low:.3f} to {estimate.high:.3f})"

@@ -1,0 +1,1 @@
+"""The convolutional classifier of categories and relations."""

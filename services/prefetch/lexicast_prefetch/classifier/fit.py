@@ -1,0 +1,140 @@
+"""Trains a classifier from labelled texts."""
+
+import random
+import zlib
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from lexicast_prefetch.classifier.descent import descend
+from lexicast_prefetch.classifier.examples import Example
+from lexicast_prefetch.classifier.idis import category_terms, fairly_scored
+from lexicast_prefetch.classifier.inputs import encode
+from lexicast_prefetch.classifier.labels import OTHER
+from lexicast_prefetch.classifier.network import Network
+from lexicast_prefetch.classifier.predict import Classifier
+from lexicast_prefetch.classifier.rejection import fit_rejection
+from lexicast_prefetch.classifier.sentences import Sentence, read, read_plain
+from lexicast_prefetch.classifier.stored import Array, Shape, Trained
+from lexicast_prefetch.language.lexicon import Lexicon
+from lexicast_prefetch.language.terms import STOP_WORDS
+from lexicast_prefetch.vectors.adapt import adapted
+from lexicast_prefetch.vectors.sources import pretrained_vectors
+from lexicast_prefetch.vectors.vocabulary import Vocabulary
+from lexicast_shared.keyword_options import KeywordOptions
+
+_MADE_UP_OTHERS = 0.05
+_FEWEST_MADE_UP = 20
+_LONGEST_MADE_UP = 10
+
+
+class Fitted(NamedTuple):
+    model: Trained
+    rehearsal: Trained
+    """Trained without `held_out`."""
+    held_out: list[Example]
+
+
+class Trainer:
+    """Makes word vectors once, from all of a platform's text, for each classifier that it fits."""
+
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        texts: Sequence[str],
+        options: KeywordOptions,
+        device: torch.device,
+        tell: Callable[[str], None],
+    ) -> None:
+        self._options, self._device, self._tell = options, device, tell
+        self._lexicon = lexicon
+        corpus = [read_plain(self._lexicon, text).terms for text in texts]
+        pretrained = pretrained_vectors(options.vectors, corpus, device, tell)
+        tell("adapting word vectors")
+        self._table = adapted(pretrained, corpus, options)
+        self._vocabulary = Vocabulary(self._table.words, options.subwords)
+
+    def fit(self, examples: Sequence[Example]) -> Fitted:
+        labels = [OTHER, *sorted({each.label for each in examples} - {OTHER})]
+        kept, held_out = _split(examples)
+        rehearsal = self._trained(kept, labels, "rehearsing")
+        sentences = [read(self._lexicon, each.text) for each in held_out]
+        logits = Classifier(rehearsal, self._lexicon.usage, self._device).logits(sentences)
+        truth = np.array([labels.index(each.label) for each in held_out], np.intp)
+        rehearsal.rejection = fit_rejection(logits, truth, labels, self._options.other_share)
+        model = self._trained(examples, labels, "learning")
+        model.rejection = rehearsal.rejection
+        return Fitted(model, rehearsal, held_out)
+
+    def _trained(self, examples: Sequence[Example], labels: list[str], stage: str) -> Trained:
+        sentences = [read(self._lexicon, each.text) for each in examples]
+        given = [each.label for each in examples]
+        marked = sentences[0].entities is not None
+        if not marked:
+            made_up = self._off_topic(sentences, given.count(OTHER))
+            sentences, given = sentences + made_up, given + [OTHER] * len(made_up)
+        texts = [each.terms for each in sentences]
+        terms = category_terms(texts, given)
+        shape = self._shape(len(labels), marked)
+        scored = zip(sentences, fairly_scored(terms, texts, given), strict=True)
+        torch.manual_seed(self._options.seed)
+        network = Network(shape, torch.tensor(self._table.vectors)).to(self._device)
+        place_of = {label: place for place, label in enumerate(labels)}
+        descend(
+            network,
+            [encode(sentence, self._vocabulary, scores, shape) for sentence, scores in scored],
+            [place_of[label] for label in given],
+            self._options,
+            lambda done: self._tell(f"{stage} {len(labels) - 1} labels, {int(done * 20) * 5}%"),
+        )
+        weights = {
+            name: (Array.rounded if name == "vectors" else Array.exact)(each.cpu().numpy())
+            for name, each in network.state_dict().items()
+        }
+        return Trained(labels, self._table.words, terms, shape, weights)
+
+    def _off_topic(self, sentences: Sequence[Sentence], real_others: int) -> list[Sentence]:
+        """Random words, which teach `Other` to a platform that has few examples of it."""
+        chance = random.Random(self._options.seed)
+        wanted = max(_FEWEST_MADE_UP, round(_MADE_UP_OTHERS * len(sentences))) - real_others
+        used = Counter(term for each in sentences for term in each.terms)
+        unused = [word for word in self._table.words if word.isalpha() and word not in used]
+        unused += ["_" * length for length in range(1, 1_000)]  # unknown to any vocabulary
+        filler = [term for term in used.elements() if term in STOP_WORDS] or unused
+
+        def word() -> str:
+            return chance.choice(filler if chance.random() < 0.4 else unused)
+
+        return [
+            Sentence([word() for _ in range(chance.randint(1, _LONGEST_MADE_UP))])
+            for _ in range(wanted)
+        ]
+
+    def _shape(self, labels: int, marked: bool) -> Shape:
+        options = self._options
+        return Shape(
+            dimensions=self._table.vectors.shape[1],
+            labels=labels,
+            members=options.members,
+            widths=options.widths,
+            filters=options.filters,
+            activation=options.activation,
+            segments=options.segments,
+            positions=options.positions == "all" or (marked and options.positions == "marked"),
+            category_keywords=options.category_keywords,
+            subwords=options.subwords,
+            entity_features=marked and options.entity_features,
+        )
+
+
+def _split(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """One source in eight is held out, and always the same ones, unless a label has no other."""
+    chosen = [zlib.crc32(each.source.encode()) % 8 == 0 for each in examples]
+    taught = {each.label for each, out in zip(examples, chosen, strict=True) if not out}
+    parts: tuple[list[Example], list[Example]] = ([], [])
+    for each, out in zip(examples, chosen, strict=True):
+        parts[out and each.label in taught].append(each)
+    return parts

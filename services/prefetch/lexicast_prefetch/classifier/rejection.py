@@ -1,0 +1,52 @@
+"""Turns logits into a label and a confidence, and learns when to answer `Other` instead."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicast_prefetch.classifier.stored import Rejection
+from lexicast_prefetch.evaluation.scores import MacroF1
+from lexicast_prefetch.vectors.table import Matrix
+
+FEWEST_TO_VALIDATE = 100
+_FEWEST_OTHERS = 10
+_TEMPERATURES = np.geomspace(0.4, 2.5, 21)
+_THRESHOLDS = np.linspace(0.02, 0.9, 45)
+_SMOOTHED_OVER = 7
+
+
+def probabilities(logits: Matrix, temperature: float) -> Matrix:
+    odds = np.exp((logits - logits.max(axis=1, keepdims=True)) / temperature)
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def decide(logits: Matrix, rejection: Rejection) -> tuple[NDArray[np.intp], Matrix]:
+    """Each text's label, where 0 is `Other`, and the chance of its likeliest label but `Other`."""
+    chances = probabilities(logits, rejection.temperature)[:, 1:]
+    best = chances.max(axis=1)
+    return (chances.argmax(axis=1) + 1) * (best >= rejection.threshold), best
+
+
+def fit_rejection(
+    logits: Matrix, truth: NDArray[np.intp], labels: list[str], other_share: float
+) -> Rejection:
+    """From held-out texts. People label few `Other`, so those are weighted up to the share."""
+    if len(truth) < FEWEST_TO_VALIDATE:
+        return Rejection()
+
+    def log_loss(temperature: float) -> float:
+        given = probabilities(logits, temperature)[np.arange(len(truth)), truth]
+        return float(-np.log(given + 1e-9).mean())
+
+    temperature = float(min(_TEMPERATURES, key=log_loss))
+    others = truth == 0
+    score = MacroF1(labels, truth)
+    odds = other_share / (1 - other_share)
+    enough = _FEWEST_OTHERS <= others.sum() < len(truth)
+    weights = np.where(others, max(1, odds * (~others).sum() / others.sum()) if enough else 1, 1)
+    scores = [score(decide(logits, Rejection(temperature, t))[0], weights) for t in _THRESHOLDS]
+    padded = np.pad(scores, _SMOOTHED_OVER // 2, mode="edge")
+    smoothed = np.convolve(padded, np.ones(_SMOOTHED_OVER), "valid")
+    # Where nothing is lost by it, the higher threshold is the safer one.
+    best = np.flatnonzero(smoothed >= smoothed.max() - 1e-9)[-1]
+    threshold = float(_THRESHOLDS[best])
+    return Rejection(temperature, threshold if enough else min(threshold, Rejection().threshold))

@@ -1,0 +1,1 @@
+"""`lexicast evaluate keywords`: scores and baselines."""

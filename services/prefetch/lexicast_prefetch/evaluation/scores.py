@@ -1,0 +1,68 @@
+"""Macro-F1 and accuracy, with bootstrap intervals."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicast_prefetch.classifier.labels import OTHER, relation_of
+
+_RESAMPLES = 1_000
+_CONFUSIONS_SHOWN = 5
+
+
+class MacroF1:
+    """The mean F1 of the categories in `truth`, without `Other`.
+
+    A relation's two directions are one category, in which the wrong direction is an error.
+    """
+
+    def __init__(self, labels: Sequence[str], truth: NDArray[np.intp]) -> None:
+        names = [relation_of(label)[0] for label in labels]
+        distinct, self._category = np.unique(names, return_inverse=True)
+        self._counted = distinct != OTHER
+        self._truth = truth
+
+    def __call__(self, predicted: NDArray[np.intp], weights: NDArray[Any]) -> float:
+        size, true = len(self._counted), self._category[self._truth]
+        right = np.bincount(true, weights * (predicted == self._truth), size)
+        wanted = np.bincount(true, weights, size)
+        given = np.bincount(self._category[predicted], weights, size)
+        counted = self._counted & (wanted > 0)
+        if not counted.any():
+            return 0.0
+        return float((2 * right[counted] / (wanted + given)[counted]).mean())
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Scores(NamedTuple):
+    macro_f1: Estimate
+    accuracy: Estimate
+    confusions: list[tuple[tuple[str, str], int]]
+    """The commonest errors, as the true label and the one given."""
+
+
+def score(truth: Sequence[str], predicted: Sequence[str], seed: int) -> Scores:
+    """Intervals hold 95% of the scores of resampled texts."""
+    labels, codes = np.unique([*truth, *predicted], return_inverse=True)
+    true, given = codes.reshape(2, -1)
+    macro_f1, count = MacroF1(labels.tolist(), true), len(true)
+
+    def both(weights: NDArray[Any]) -> tuple[float, float]:
+        return macro_f1(given, weights), float(np.average(true == given, weights=weights))
+
+    random = np.random.default_rng(seed)
+    draws = (
+        np.bincount(random.integers(count, size=count), None, count) for _ in range(_RESAMPLES)
+    )
+    lows, highs = np.quantile([both(draw) for draw in draws], [0.025, 0.975], axis=0).tolist()
+    f1, accuracy = map(Estimate, both(np.ones(count)), lows, highs)
+    errors = Counter(pair for pair in zip(truth, predicted, strict=True) if pair[0] != pair[1])
+    return Scores(f1, accuracy, errors.most_common(_CONFUSIONS_SHOWN))

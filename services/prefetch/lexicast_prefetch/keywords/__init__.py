@@ -1,0 +1,1 @@
+"""The classifier in the product: training it, and what it answers."""

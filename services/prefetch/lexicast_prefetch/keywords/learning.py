@@ -1,0 +1,53 @@
+"""Makes the two models from a platform's material, for `train` and `evaluate` alike."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from lexicast_prefetch.classifier.devices import device_named
+from lexicast_prefetch.classifier.examples import Example, can_classify
+from lexicast_prefetch.classifier.fit import Trainer
+from lexicast_prefetch.keywords.links import find_links
+from lexicast_prefetch.keywords.material import Material
+from lexicast_prefetch.keywords.reading import Reader
+from lexicast_prefetch.keywords.stored import KeywordModel, Learnt
+from lexicast_prefetch.language.lexicon import Lexicon, learn_lexicon
+from lexicast_shared.keyword_options import KeywordOptions
+
+
+@dataclass
+class Learning:
+    material: Material
+    options: KeywordOptions
+    device: str
+    tell: Callable[[str], None]
+
+    def categories(self) -> Learnt:
+        return self._learn(self.material.categories)
+
+    def relations(self) -> Learnt:
+        learnt = self._learn(self.material.relations)
+        self.tell("linking keywords")
+        model = learnt.model
+        classifier = Reader(model, self.device).classifier
+        model.links = find_links(self.material, classifier)
+        return learnt
+
+    def _learn(self, examples: list[Example]) -> Learnt:
+        digest, usage = self.material.digest(self.options), self._lexicon.usage
+        model, rehearsal, held_out = (
+            self.trainer.fit(examples) if can_classify(examples) else (None, None, [])
+        )
+        return Learnt(
+            KeywordModel(digest, usage, model), KeywordModel(digest, usage, rehearsal), held_out
+        )
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        self.tell("finding phrases")
+        return learn_lexicon(self.material.texts, self.material.keywords, self.options.find_phrases)
+
+    @cached_property
+    def trainer(self) -> Trainer:
+        device = device_named(self.device)
+        return Trainer(self._lexicon, self.material.texts, self.options, device, self.tell)

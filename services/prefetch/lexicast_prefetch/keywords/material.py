@@ -1,0 +1,96 @@
+"""What a platform's resources and labelled texts give the models to learn from."""
+
+import hashlib
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+import msgspec
+
+from lexicast_prefetch.classifier.examples import Example
+from lexicast_prefetch.classifier.labels import spellings
+from lexicast_prefetch.language.terms import HAN_CHARACTER, phrase, sentences
+from lexicast_shared.entities import find_entities, without_marks
+from lexicast_shared.keyword_options import KeywordOptions
+from lexicast_shared.schemas.resources import LabelledText, Resource
+
+_CHARACTERS_OF_A_RESOURCE = 1_500
+_CHARACTERS_OF_A_TEXT = 4_000
+_SENTENCES_OF_A_RESOURCE = 4
+_MOST_CHARACTERS = 8_000_000
+
+
+class Material(NamedTuple):
+    categories: list[Example]
+    relations: list[Example]
+    texts: list[str]
+    """Labelled or not, with no entity marks."""
+    keywords: list[str]
+
+    def digest(self, options: KeywordOptions) -> str:
+        return hashlib.sha256(msgspec.msgpack.encode((self, options.model_dump()))).hexdigest()
+
+
+def text_of(resource: Resource) -> str:
+    return without_marks(f"{resource.title}\n{resource.text or ''}".strip())
+
+
+def gather(resources: Iterable[Resource], labelled: Iterable[LabelledText]) -> Material:
+    """The same whatever order things come in."""
+    categories: list[Example] = []
+    relations: list[Example] = []
+    texts: set[str] = set()
+    keywords: set[str] = set()
+    for resource in resources:
+        whole = text_of(resource)[:_CHARACTERS_OF_A_RESOURCE]
+        texts.add(whole)
+        keywords.update(map(phrase, resource.keywords + resource.knowledge_points))
+        categories += _examples_in(resource, whole)
+    for each in labelled:
+        plain = without_marks(each.text)[:_CHARACTERS_OF_A_TEXT]
+        texts.add(plain)
+        kind, text = (relations, each.text) if find_entities(each.text) else (categories, plain)
+        kind.append(Example(text, each.label, phrase(plain)))
+    corpus = _sample(Example(text, "", text) for text in texts)
+    return Material(
+        _sample(_one_spelling(categories)),
+        _sample(_one_spelling(relations)),
+        [each.text for each in corpus],
+        sorted(keywords - {""}),
+    )
+
+
+def _examples_in(resource: Resource, whole: str) -> Iterator[Example]:
+    """Its parts as well as the whole, because searches are short."""
+    if category := resource.category:
+        for text in {whole, *sentences(whole)[: 1 + _SENTENCES_OF_A_RESOURCE]}:
+            yield Example(text, category, resource.id)
+        for tag in chain([category], resource.keywords, resource.knowledge_points):
+            name = phrase(without_marks(tag))
+            yield Example(name, category, name)
+
+
+def _one_spelling(examples: list[Example]) -> Iterator[Example]:
+    spelling = spellings(each.label for each in examples)
+    return (each._replace(label=spelling[each.label]) for each in examples)
+
+
+def _sample(examples: Iterable[Example]) -> list[Example]:
+    """Labels take turns until there is text enough, so that a rare one loses nothing."""
+    shuffled = sorted(examples, key=lambda each: (zlib.crc32(each.source.encode()), each))
+    distinct = {(each.text, each.label): each for each in shuffled}
+    taken: Counter[str] = Counter()
+    turns = []
+    for each in distinct.values():
+        turns.append((taken[each.label], each))
+        taken[each.label] += 1
+    room, sample = _MOST_CHARACTERS, []
+    for _, each in sorted(turns):
+        # A Chinese character carries about as much as three letters.
+        room -= len(each.text) + 2 * len(HAN_CHARACTER.findall(each.text))
+        if room < 0:
+            break
+        sample.append(each)
+    return sample

@@ -1,0 +1,62 @@
+"""Suggests what a resource lacks. Nothing is written to it, so a person's tags always stand."""
+
+from collections.abc import Sequence
+
+from lexicast_prefetch.classifier.labels import OTHER
+from lexicast_prefetch.keywords.material import text_of
+from lexicast_prefetch.keywords.reading import Reader
+from lexicast_prefetch.keywords.stores import RESOURCES
+from lexicast_shared import calls
+from lexicast_shared.errors import NotFound
+from lexicast_shared.models.store import Live
+from lexicast_shared.schemas.fields import ById, Page, Paging
+from lexicast_shared.schemas.keywords import Suggestion
+from lexicast_shared.schemas.resources import Resource
+from lexicast_shared.service import Service
+from lexicast_shared.state.mirror import Mirror
+
+_READ_AT_ONCE = 1_000
+
+
+def suggest(reader: Reader, resources: Sequence[Resource]) -> list[Suggestion]:
+    labels = iter(reader.labels([text_of(each) for each in resources if not each.category]))
+    suggestions = []
+    for resource in resources:
+        label, confidence = (OTHER, 0.0) if resource.category else next(labels)
+        keywords = [] if resource.keywords else reader.keywords(text_of(resource))
+        suggestions.append(
+            Suggestion(
+                resource=resource.id,
+                category=None if label == OTHER else label,
+                confidence=None if label == OTHER else round(confidence, 4),
+                keywords=[each.keyword for each in keywords],
+            )
+        )
+    return suggestions
+
+
+class Suggestions:
+    def __init__(self, service: Service, reader: Mirror[Live[Reader]]) -> None:
+        self._db = service.db
+        self._reader = reader
+        service.answers(calls.GET_SUGGESTION, self._get)
+        service.answers(calls.LIST_SUGGESTIONS, self._list)
+
+    def _get(self, request: ById) -> Suggestion:
+        with self._db.read() as connection:
+            resource = RESOURCES.get(connection, request.id)
+        if resource is None:
+            raise NotFound(f"there is no resource {request.id!r}")
+        return suggest(self._reader.value.model, [resource])[0]
+
+    def _list(self, paging: Paging) -> Page[Suggestion]:
+        untagged: list[Resource] = []
+        after = paging.cursor
+        with self._db.read() as connection:
+            while len(untagged) <= paging.limit and (
+                found := RESOURCES.listed(connection, after, _READ_AT_ONCE)
+            ):
+                untagged += [each for _, each in found if not (each.category and each.keywords)]
+                after = found[-1][0]
+        suggestions = suggest(self._reader.value.model, untagged[: paging.limit + 1])
+        return Page[Suggestion].of([(each.resource, each) for each in suggestions], paging.limit)

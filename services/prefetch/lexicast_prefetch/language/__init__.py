@@ -1,0 +1,1 @@
+"""Splitting English, Chinese and mixed text into terms, and picking its keywords."""

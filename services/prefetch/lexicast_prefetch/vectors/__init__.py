@@ -1,0 +1,1 @@
+"""Word vectors: pretrained ones, and adapting them to the text of a platform."""
