@@ -4,7 +4,7 @@ import random
 import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -17,12 +17,11 @@ from lexicast_prefetch.classifier.labels import OTHER
 from lexicast_prefetch.classifier.network import Network
 from lexicast_prefetch.classifier.predict import Classifier
 from lexicast_prefetch.classifier.rejection import fit_rejection
-from lexicast_prefetch.classifier.sentences import Sentence, read, read_plain
+from lexicast_prefetch.classifier.sentences import Sentence, read
 from lexicast_prefetch.classifier.stored import Array, Shape, Trained
 from lexicast_prefetch.language.lexicon import Lexicon
 from lexicast_prefetch.language.terms import STOP_WORDS
-from lexicast_prefetch.vectors.adapt import adapted
-from lexicast_prefetch.vectors.sources import pretrained_vectors
+from lexicast_prefetch.vectors.table import Table
 from lexicast_prefetch.vectors.vocabulary import Vocabulary
 from lexicast_shared.keyword_options import KeywordOptions
 
@@ -31,46 +30,33 @@ _FEWEST_MADE_UP = 20
 _LONGEST_MADE_UP = 10
 
 
-class Fitted(NamedTuple):
-    model: Trained
-    rehearsal: Trained
-    """Trained without `held_out`."""
-    held_out: list[Example]
-
-
+@dataclass
 class Trainer:
-    """Makes word vectors once, from all of a platform's text, for each classifier that it fits."""
+    lexicon: Lexicon
+    table: Table
+    options: KeywordOptions
+    device: torch.device
+    tell: Callable[[str], None]
 
-    def __init__(
-        self,
-        lexicon: Lexicon,
-        texts: Sequence[str],
-        options: KeywordOptions,
-        device: torch.device,
-        tell: Callable[[str], None],
-    ) -> None:
-        self._options, self._device, self._tell = options, device, tell
-        self._lexicon = lexicon
-        corpus = [read_plain(self._lexicon, text).terms for text in texts]
-        pretrained = pretrained_vectors(options.vectors, corpus, device, tell)
-        tell("adapting word vectors")
-        self._table = adapted(pretrained, corpus, options)
-        self._vocabulary = Vocabulary(self._table.words, options.subwords)
-
-    def fit(self, examples: Sequence[Example]) -> Fitted:
-        labels = [OTHER, *sorted({each.label for each in examples} - {OTHER})]
+    def fit(self, examples: Sequence[Example]) -> tuple[Trained, Trained, list[Example]]:
+        """The model, a rehearsal of it, and the examples that the rehearsal was not shown."""
         kept, held_out = _split(examples)
-        rehearsal = self._trained(kept, labels, "rehearsing")
-        sentences = [read(self._lexicon, each.text) for each in held_out]
-        logits = Classifier(rehearsal, self._lexicon.usage, self._device).logits(sentences)
-        truth = np.array([labels.index(each.label) for each in held_out], np.intp)
-        rehearsal.rejection = fit_rejection(logits, truth, labels, self._options.other_share)
-        model = self._trained(examples, labels, "learning")
+        rehearsal = self.rehearse(kept, held_out)
+        model = self._trained(examples, rehearsal.labels, "learning")
         model.rejection = rehearsal.rejection
-        return Fitted(model, rehearsal, held_out)
+        return model, rehearsal, held_out
+
+    def rehearse(self, kept: Sequence[Example], held_out: Sequence[Example]) -> Trained:
+        labels = [OTHER, *sorted({each.label for each in (*kept, *held_out)} - {OTHER})]
+        trained = self._trained(kept, labels, "rehearsing")
+        sentences = [read(self.lexicon, each.text) for each in held_out]
+        logits = Classifier(trained, self.lexicon.usage, self.device).logits(sentences)
+        truth = np.array([labels.index(each.label) for each in held_out], np.intp)
+        trained.rejection = fit_rejection(logits, truth, labels, self.options.other_share)
+        return trained
 
     def _trained(self, examples: Sequence[Example], labels: list[str], stage: str) -> Trained:
-        sentences = [read(self._lexicon, each.text) for each in examples]
+        sentences = [read(self.lexicon, each.text) for each in examples]
         given = [each.label for each in examples]
         marked = sentences[0].entities is not None
         if not marked:
@@ -80,28 +66,29 @@ class Trainer:
         terms = category_terms(texts, given)
         shape = self._shape(len(labels), marked)
         scored = zip(sentences, fairly_scored(terms, texts, given), strict=True)
-        torch.manual_seed(self._options.seed)
-        network = Network(shape, torch.tensor(self._table.vectors)).to(self._device)
+        vocabulary = Vocabulary(self.table.words, shape.subwords)
+        torch.manual_seed(self.options.seed)
+        network = Network(shape, torch.tensor(self.table.vectors)).to(self.device)
         place_of = {label: place for place, label in enumerate(labels)}
         descend(
             network,
-            [encode(sentence, self._vocabulary, scores, shape) for sentence, scores in scored],
+            [encode(sentence, vocabulary, scores, shape) for sentence, scores in scored],
             [place_of[label] for label in given],
-            self._options,
-            lambda done: self._tell(f"{stage} {len(labels) - 1} labels, {int(done * 20) * 5}%"),
+            self.options,
+            lambda done: self.tell(f"{stage} {len(labels) - 1} labels, {int(done * 20) * 5}%"),
         )
         weights = {
             name: (Array.rounded if name == "vectors" else Array.exact)(each.cpu().numpy())
             for name, each in network.state_dict().items()
         }
-        return Trained(labels, self._table.words, terms, shape, weights)
+        return Trained(labels, self.table.words, terms, shape, weights)
 
     def _off_topic(self, sentences: Sequence[Sentence], real_others: int) -> list[Sentence]:
         """Random words, which teach `Other` to a platform that has few examples of it."""
-        chance = random.Random(self._options.seed)
+        chance = random.Random(self.options.seed)
         wanted = max(_FEWEST_MADE_UP, round(_MADE_UP_OTHERS * len(sentences))) - real_others
         used = Counter(term for each in sentences for term in each.terms)
-        unused = [word for word in self._table.words if word.isalpha() and word not in used]
+        unused = [word for word in self.table.words if word.isalpha() and word not in used]
         unused += ["_" * length for length in range(1, 1_000)]  # unknown to any vocabulary
         filler = [term for term in used.elements() if term in STOP_WORDS] or unused
 
@@ -114,9 +101,9 @@ class Trainer:
         ]
 
     def _shape(self, labels: int, marked: bool) -> Shape:
-        options = self._options
+        options = self.options
         return Shape(
-            dimensions=self._table.vectors.shape[1],
+            dimensions=self.table.vectors.shape[1],
             labels=labels,
             members=options.members,
             widths=options.widths,

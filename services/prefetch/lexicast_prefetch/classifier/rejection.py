@@ -7,7 +7,7 @@ from lexicast_prefetch.classifier.stored import Rejection
 from lexicast_prefetch.evaluation.scores import MacroF1
 from lexicast_prefetch.vectors.table import Matrix
 
-FEWEST_TO_VALIDATE = 100
+_FEWEST_TO_VALIDATE = 100
 _FEWEST_OTHERS = 10
 _TEMPERATURES = np.geomspace(0.4, 2.5, 21)
 _THRESHOLDS = np.linspace(0.02, 0.9, 45)
@@ -26,11 +26,18 @@ def decide(logits: Matrix, rejection: Rejection) -> tuple[NDArray[np.intp], Matr
     return (chances.argmax(axis=1) + 1) * (best >= rejection.threshold), best
 
 
+def weights_of(truth: NDArray[np.intp], other_share: float) -> NDArray[np.float64]:
+    """People label few texts `Other`, so those are weighted up to the share expected in use."""
+    others = int((truth == 0).sum())
+    wanted = other_share / (1 - other_share) * (len(truth) - others)
+    return np.where(truth == 0, max(1, wanted / others) if others >= _FEWEST_OTHERS else 1.0, 1.0)
+
+
 def fit_rejection(
     logits: Matrix, truth: NDArray[np.intp], labels: list[str], other_share: float
 ) -> Rejection:
-    """From held-out texts. People label few `Other`, so those are weighted up to the share."""
-    if len(truth) < FEWEST_TO_VALIDATE:
+    """From held-out texts."""
+    if len(truth) < _FEWEST_TO_VALIDATE:
         return Rejection()
 
     def log_loss(temperature: float) -> float:
@@ -38,15 +45,13 @@ def fit_rejection(
         return float(-np.log(given + 1e-9).mean())
 
     temperature = float(min(_TEMPERATURES, key=log_loss))
-    others = truth == 0
-    score = MacroF1(labels, truth)
-    odds = other_share / (1 - other_share)
-    enough = _FEWEST_OTHERS <= others.sum() < len(truth)
-    weights = np.where(others, max(1, odds * (~others).sum() / others.sum()) if enough else 1, 1)
+    score, weights = MacroF1(labels, truth), weights_of(truth, other_share)
     scores = [score(decide(logits, Rejection(temperature, t))[0], weights) for t in _THRESHOLDS]
     padded = np.pad(scores, _SMOOTHED_OVER // 2, mode="edge")
     smoothed = np.convolve(padded, np.ones(_SMOOTHED_OVER), "valid")
     # Where nothing is lost by it, the higher threshold is the safer one.
     best = np.flatnonzero(smoothed >= smoothed.max() - 1e-9)[-1]
     threshold = float(_THRESHOLDS[best])
-    return Rejection(temperature, threshold if enough else min(threshold, Rejection().threshold))
+    if (truth == 0).sum() < _FEWEST_OTHERS:
+        threshold = min(threshold, Rejection().threshold)
+    return Rejection(temperature, threshold)

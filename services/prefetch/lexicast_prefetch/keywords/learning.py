@@ -7,11 +7,14 @@ from functools import cached_property
 from lexicast_prefetch.classifier.devices import device_named
 from lexicast_prefetch.classifier.examples import Example, can_classify
 from lexicast_prefetch.classifier.fit import Trainer
+from lexicast_prefetch.classifier.sentences import read_plain
 from lexicast_prefetch.keywords.links import find_links
 from lexicast_prefetch.keywords.material import Material
 from lexicast_prefetch.keywords.reading import Reader
 from lexicast_prefetch.keywords.stored import KeywordModel, Learnt
 from lexicast_prefetch.language.lexicon import Lexicon, learn_lexicon
+from lexicast_prefetch.vectors.adapt import adapted
+from lexicast_prefetch.vectors.sources import pretrained_vectors
 from lexicast_shared.keyword_options import KeywordOptions
 
 
@@ -50,4 +53,8 @@ class Learning:
     @cached_property
     def trainer(self) -> Trainer:
         device = device_named(self.device)
-        return Trainer(self._lexicon, self.material.texts, self.options, device, self.tell)
+        corpus = [read_plain(self._lexicon, text).terms for text in self.material.texts]
+        pretrained = pretrained_vectors(self.options.vectors, corpus, device, self.tell)
+        self.tell("adapting word vectors")
+        table = adapted(pretrained, corpus, self.options)
+        return Trainer(self._lexicon, table, self.options, device, self.tell)
