@@ -42,8 +42,8 @@ def test_figures_stand_beside_the_baselines_and_labels_keep_their_order(evaluate
 def test_a_file_saved_another_way_and_with_no_labels_is_labelled_safely(evaluate):
     rows = "".join(f"{at.replace('food', '=1+1')};{text}\r\n" for text, at in topic_rows(90))
     train = f"\ufeffOur texts\r\n\r\nLABEL;Text\r\n{rows};\r\n"
-    _, labels = evaluate(train, "text\nhotel\n\nsoup\n", "--model", "tfidf")
-    assert labels == ["label", "travel", "'=1+1"]
+    _, labels = evaluate(train, 'text\nhotel\n\n""\nsoup\n', "--model", "tfidf")
+    assert len(labels) == 4 and labels[1::2] == ["travel", "'=1+1"]
 
 
 @pytest.mark.parametrize(

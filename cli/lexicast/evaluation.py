@@ -15,7 +15,7 @@ from lexicast.terminal import complain, meter, say
 from lexicast_gateway.imports.kinds import KINDS, Kind
 from lexicast_gateway.imports.rows import BadRows, RowReader
 from lexicast_gateway.imports.sheets import open_sheet
-from lexicast_prefetch.classifier.labels import spellings
+from lexicast_prefetch.classifier.labels import OTHER, spellings
 from lexicast_prefetch.evaluation.models import labels_by, require_learnable
 from lexicast_prefetch.evaluation.scores import Estimate, score
 from lexicast_prefetch.keywords.material import gather
@@ -67,7 +67,8 @@ def evaluate_keywords(
         scores = score(true, given, settings.keyword.seed)
         if not place:
             say(f"{'model':<11}{'macro-F1 (95% interval)':<26}accuracy (95% interval)")
-        say(f"{name:<11}{_shown(scores.macro_f1):<26}{_shown(scores.accuracy)}")
+        macro_f1 = "undefined" if set(true) == {OTHER} else _shown(scores.macro_f1)
+        say(f"{name:<11}{macro_f1:<26}{_shown(scores.accuracy)}")
         confusions.append((name, scores.confusions))
     for name, errors in confusions:
         if errors:
@@ -79,7 +80,9 @@ def _rows(path: Path, kind: Kind, columns: tuple[str, ...]) -> list[tuple[int, A
     bad = BadRows()
     try:
         with path.open("rb") as file, open_sheet(file, columns) as sheet:
-            rows = list(RowReader(sheet, kind, None, bad))
+            # A lone empty cell is a text, where a blank line or a row of separators is no row.
+            filled = (row for row in sheet.rows if len(row[1]) == 1 or "".join(row[1]).strip())
+            rows = list(RowReader(sheet._replace(rows=filled), kind, None, bad))
         if bad.count:
             raise Invalid.listing(bad.listed, bad.count)
     except LexicastError as error:
@@ -89,12 +92,12 @@ def _rows(path: Path, kind: Kind, columns: tuple[str, ...]) -> list[tuple[int, A
 
 def _test_rows(path: Path) -> tuple[list[str], list[str]]:
     """The texts, and their labels if the file has any."""
-    rows = [
-        (line, row) for line, row in _rows(path, _TEST_ROWS, ("text",)) if row.text or row.label
-    ]
+    rows = _rows(path, _TEST_ROWS, ("text",))
     if not rows:
         raise Invalid(f"{path}: the file has no rows")
     labels = [row.label for _, row in rows if row.label]
+    if labels:
+        rows = [(line, row) for line, row in rows if row.text or row.label]
     if 0 < len(labels) < len(rows):
         line = next(line for line, row in rows if not row.label)
         raise Invalid(f"{path}: line {line} has no label, though other lines have")

@@ -1,4 +1,4 @@
-"""The keyword model's settings, from LEXICAST_KEYWORD_*. docs/keywords.md measures each."""
+"""The keyword model's settings, from LEXICAST_KEYWORD_*. docs/keywords.md explains each."""
 
 from typing import Annotated, Literal
 

@@ -48,11 +48,14 @@ def train(
 def _offer(
     db: Database, store: ModelStore[KeywordModel], learnt: Learnt, examples: int, device: str
 ) -> ModelReport:
-    held_out = learnt.held_out
+    held_out, new = learnt.held_out, learnt.model.classifier
+    labels = set(new.labels if new else ())
 
     def error_rate(model: KeywordModel) -> float | None:
         if len(held_out) < _FEWEST_TO_JUDGE or not model.classifier:
             return None
+        if not labels.issuperset(model.classifier.labels):
+            return None  # it gives labels that are gone, so it must not stay live
         given = Reader(model, device).labels([each.text for each in held_out])
         pairs = zip(given, held_out, strict=True)
         return sum(phrase(label) != phrase(each.label) for (label, _), each in pairs) / len(given)

@@ -19,7 +19,7 @@ from lexicast_prefetch.keywords.stored import KeywordModel
 from lexicast_shared.errors import SetupError
 from lexicast_shared.keyword_options import KeywordOptions
 from lexicast_shared.models.store import Live
-from lexicast_shared.schemas.resources import LabelledText
+from lexicast_shared.schemas.resources import LabelledText, Resource
 from lexicast_shared.state.mirror import Mirror
 from tests.support.texts import relation_rows, topic_rows
 
@@ -79,10 +79,26 @@ def test_relations_and_their_direction_are_learnt(options):
 
 
 def test_a_category_with_one_example_is_learnt_and_spellings_of_a_label_are_one():
-    rows = [*topic_rows(60), ("violin concerto", "music"), ("cheese soup", "FOOD"), ("hm", "other")]
+    rows = [
+        *topic_rows(1_000),
+        ("violin concerto", "music"),
+        ("cheese soup", "FOOD"),
+        ("hm", "other"),
+    ]
     reader = Reader(learning(rows).categories().model, "cpu")
     assert reader.classifier.labels == ["Other", "food", "music", "sport", "travel"]
     assert reader.classify(["violin concerto"])[0].label == "music"
+
+
+def test_many_categories_with_an_example_each_are_told_apart():
+    rows = [(f"about topic{number}", f"label {number}") for number in range(100)]
+    assert accuracy(Reader(learning(rows).categories().model, "cpu"), rows) > 0.95
+
+
+def test_a_title_and_its_twin_tag_are_one_example_and_no_tag_is_marked():
+    tags = {"category": "grammar", "keywords": ["past tense", "＜e1＞"]}
+    examples = material.gather([Resource(id="a", title="Past Tense", **tags)], []).categories
+    assert sorted(each.text.lower().strip() for each in examples) == ["", "grammar", "past tense"]
 
 
 def test_one_category_gives_keywords_and_no_classifier():

@@ -19,6 +19,8 @@ PLAIN = Lexicon(Usage())
         ("She looked up lookup", ["she", "looked up", "lookup"]),
         ("subject-verb agreement", ["subject-verb agreement"]),
         ("请问现在完成时和look up的用法", ["请问", "现在完成时", "和", "look up", "的", "用法"]),
+        ("现在完成时有哪些", ["现在完成时", "有", "哪些"]),
+        ("वर्तमान काल, co\u00adoperate", ["वर्तमान", "काल", ",", "cooperate"]),
         ("ＬＯＯＫ　ＵＰ", ["look up"]),
     ],
 )

@@ -59,11 +59,11 @@ def test_appended_keywords_and_entities_come_from_the_words_of_the_sentence():
 
 
 def test_appended_keywords_do_not_leak_the_label_of_a_training_text():
-    texts = [[f"word{number}"] for number in range(20)]
-    labels = ["a", "b"] * 10
+    texts = [[f"word{number // 2}"] for number in range(20)]
+    labels = ["a", "a", "b", "b"] * 5
     whole = category_terms(texts, labels)
     assert whole.keywords_for(texts[0]) == whole.keywords["a"]
-    fair = fairly_scored(whole, texts, labels)
+    fair = fairly_scored(whole, texts, labels, sources=[word for [word] in texts])
     assert not any(scores.keywords_for(text) for scores, text in zip(fair, texts, strict=True))
 
 

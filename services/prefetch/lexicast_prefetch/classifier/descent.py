@@ -16,6 +16,8 @@ from lexicast_shared.keyword_options import OWN, KeywordOptions
 _SENTENCES_IN_A_BATCH = 64
 _SMALLEST_BATCH = 16
 _FEWEST_STEPS = 120
+_FEWEST_OF_A_LABEL = 12
+"""The examples of a rarer label are repeated, or the penalty would outweigh them."""
 _MOST_TERMS_READ = 4_000_000
 _LEARNING_RATE = 2e-3
 _VECTOR_LEARNING_RATE = 2.0
@@ -39,7 +41,10 @@ def descend(
     # Adam would visit every row of the table at every step.
     sparse = torch.optim.SGD([network.vectors])
     targets = torch.tensor(labels, device=device)
-    batches = _batches(np.array([len(each.rows) for each in sentences]), options)
+    counts = np.bincount(labels)[list(labels)]
+    taught = np.repeat(np.arange(len(labels)), np.ceil(_FEWEST_OF_A_LABEL / counts).astype(int))
+    lengths = np.array([len(each.rows) for each in sentences])
+    batches = [taught[each] for each in _batches(lengths[taught], options)]
     network.train()
     for step, chosen in enumerate(batches):
         done = (step + 0.5) / len(batches)
@@ -63,7 +68,7 @@ def _batches(lengths: NDArray[np.intp], options: KeywordOptions) -> list[NDArray
     """Few texts get smaller batches and more epochs; very many get fewer epochs."""
     random = np.random.default_rng(options.seed)
     size = int(np.clip(len(lengths) // 32, _SMALLEST_BATCH, _SENTENCES_IN_A_BATCH))
-    epochs = min(options.epochs, math.ceil(_MOST_TERMS_READ / lengths.sum()))
+    epochs = min(options.epochs, _MOST_TERMS_READ // int(lengths.sum()))
     epochs = max(epochs, math.ceil(_FEWEST_STEPS / math.ceil(len(lengths) / size)))
     return [batch for _ in range(epochs) for batch in epoch_of_batches(lengths, size, random)]
 

@@ -2,7 +2,6 @@
 
 import random
 import zlib
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -57,22 +56,29 @@ class Trainer:
 
     def _trained(self, examples: Sequence[Example], labels: list[str], stage: str) -> Trained:
         sentences = [read(self.lexicon, each.text) for each in examples]
-        given = [each.label for each in examples]
+        _, given, sources = map(list, zip(*examples, strict=True))
         marked = sentences[0].entities is not None
-        if not marked:
-            made_up = self._off_topic(sentences, given.count(OTHER))
-            sentences, given = sentences + made_up, given + [OTHER] * len(made_up)
+        shape = self._shape(len(labels), marked)
+        vocabulary = Vocabulary(self.table.words, shape.subwords)
         texts = [each.terms for each in sentences]
         terms = category_terms(texts, given)
-        shape = self._shape(len(labels), marked)
-        scored = zip(sentences, fairly_scored(terms, texts, given), strict=True)
-        vocabulary = Vocabulary(self.table.words, shape.subwords)
+        scores = [terms] * len(texts)
+        if shape.category_keywords or (shape.positions and not marked):
+            scores = fairly_scored(terms, texts, given, sources)
+        encoded = [
+            encode(sentence, vocabulary, fair, shape)
+            for sentence, fair in zip(sentences, scores, strict=True)
+        ]
+        for made_up in () if marked else self._off_topic(sentences, given.count(OTHER)):
+            encoded.append(encode(made_up, vocabulary, terms, shape))
+            given.append(OTHER)
+
         torch.manual_seed(self.options.seed)
         network = Network(shape, torch.tensor(self.table.vectors)).to(self.device)
         place_of = {label: place for place, label in enumerate(labels)}
         descend(
             network,
-            [encode(sentence, vocabulary, scores, shape) for sentence, scores in scored],
+            encoded,
             [place_of[label] for label in given],
             self.options,
             lambda done: self.tell(f"{stage} {len(labels) - 1} labels, {int(done * 20) * 5}%"),
@@ -87,10 +93,10 @@ class Trainer:
         """Random words, which teach `Other` to a platform that has few examples of it."""
         chance = random.Random(self.options.seed)
         wanted = max(_FEWEST_MADE_UP, round(_MADE_UP_OTHERS * len(sentences))) - real_others
-        used = Counter(term for each in sentences for term in each.terms)
+        used = self.lexicon.usage.texts_with.keys() | {t for s in sentences for t in s.terms}
         unused = [word for word in self.table.words if word.isalpha() and word not in used]
         unused += ["_" * length for length in range(1, 1_000)]  # unknown to any vocabulary
-        filler = [term for term in used.elements() if term in STOP_WORDS] or unused
+        filler = [term for each in sentences for term in each.terms if term in STOP_WORDS] or unused
 
         def word() -> str:
             return chance.choice(filler if chance.random() < 0.4 else unused)

@@ -65,12 +65,13 @@ def category_terms(texts: Sequence[list[str]], labels: Sequence[str]) -> Categor
 
 
 def fairly_scored(
-    whole: CategoryTerms, texts: Sequence[list[str]], labels: Sequence[str]
+    whole: CategoryTerms, texts: Sequence[list[str]], labels: Sequence[str], sources: Sequence[str]
 ) -> list[CategoryTerms]:
-    """For each training text, scores to which its own label added nothing, as for a new text."""
+    """For each training text, scores to which its source added nothing, as for a new text."""
+    fold_of = {source: at % _FOLDS for at, source in enumerate(dict.fromkeys(sources))}
     folds = []
     for fold in range(_FOLDS):
-        others = [at for at in range(len(texts)) if at % _FOLDS != fold]
+        others = [at for at, source in enumerate(sources) if fold_of[source] != fold]
         rest = category_terms([texts[at] for at in others], [labels[at] for at in others])
         folds.append(CategoryTerms(whole.keywords, rest.scores))
-    return [folds[at % _FOLDS] for at in range(len(texts))]
+    return [folds[fold_of[source]] for source in sources]

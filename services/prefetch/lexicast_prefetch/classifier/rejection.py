@@ -7,11 +7,13 @@ from lexicast_prefetch.classifier.stored import Rejection
 from lexicast_prefetch.evaluation.scores import MacroF1
 from lexicast_prefetch.vectors.table import Matrix
 
-_FEWEST_TO_VALIDATE = 100
+_FEWEST_TO_CALIBRATE = 30
 _FEWEST_OTHERS = 10
-_TEMPERATURES = np.geomspace(0.4, 2.5, 21)
+_TEMPERATURES = np.geomspace(0.15, 2.5, 31)
 _THRESHOLDS = np.linspace(0.02, 0.9, 45)
+_HIGHEST_UNPROVEN = 0.4
 _SMOOTHED_OVER = 7
+_OTHER_WINS_BY = 2
 
 
 def probabilities(logits: Matrix, temperature: float) -> Matrix:
@@ -21,9 +23,10 @@ def probabilities(logits: Matrix, temperature: float) -> Matrix:
 
 def decide(logits: Matrix, rejection: Rejection) -> tuple[NDArray[np.intp], Matrix]:
     """Each text's label, where 0 is `Other`, and the chance of its likeliest label but `Other`."""
-    chances = probabilities(logits, rejection.temperature)[:, 1:]
-    best = chances.max(axis=1)
-    return (chances.argmax(axis=1) + 1) * (best >= rejection.threshold), best
+    chances = probabilities(logits, rejection.temperature)
+    best = chances[:, 1:].max(axis=1)
+    fits = best >= np.maximum(rejection.threshold, chances[:, 0] / _OTHER_WINS_BY)
+    return (chances[:, 1:].argmax(axis=1) + 1) * fits, best
 
 
 def weights_of(truth: NDArray[np.intp], other_share: float) -> NDArray[np.float64]:
@@ -37,8 +40,9 @@ def fit_rejection(
     logits: Matrix, truth: NDArray[np.intp], labels: list[str], other_share: float
 ) -> Rejection:
     """From held-out texts."""
-    if len(truth) < _FEWEST_TO_VALIDATE:
-        return Rejection()
+    if len(truth) < _FEWEST_TO_CALIBRATE:
+        # The more categories, the more thinly an uncalibrated network spreads its chances.
+        return Rejection(1.0, _HIGHEST_UNPROVEN * min(1, 4 / (len(labels) - 1)) ** 0.5)
 
     def log_loss(temperature: float) -> float:
         given = probabilities(logits, temperature)[np.arange(len(truth)), truth]
@@ -53,5 +57,5 @@ def fit_rejection(
     best = np.flatnonzero(smoothed >= smoothed.max() - 1e-9)[-1]
     threshold = float(_THRESHOLDS[best])
     if (truth == 0).sum() < _FEWEST_OTHERS:
-        threshold = min(threshold, Rejection().threshold)
+        threshold = min(threshold, _HIGHEST_UNPROVEN)
     return Rejection(temperature, threshold)

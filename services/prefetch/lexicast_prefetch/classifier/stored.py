@@ -46,7 +46,7 @@ class Array(msgspec.Struct):
 
 class Rejection(msgspec.Struct):
     temperature: float = 1.0
-    threshold: float = 0.4
+    threshold: float = 0.0
     """A text whose best label is less likely than this is `Other`."""
 
 

@@ -1,10 +1,13 @@
 """What a platform's resources and labelled texts give the models to learn from."""
 
 import hashlib
+import os
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from importlib.metadata import version
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
@@ -30,7 +33,11 @@ class Material(NamedTuple):
     keywords: list[str]
 
     def digest(self, options: KeywordOptions) -> str:
-        return hashlib.sha256(msgspec.msgpack.encode((self, options.model_dump()))).hexdigest()
+        """Changes with anything that would change the model."""
+        vectors = Path(options.vectors).expanduser()
+        changed = vectors.stat().st_mtime_ns if os.path.exists(vectors) else 0
+        inputs = (self, options.model_dump(exclude={"bert"}), changed, version("lexicast"))
+        return hashlib.sha256(msgspec.msgpack.encode(inputs)).hexdigest()
 
 
 def text_of(resource: Resource) -> str:
@@ -68,7 +75,7 @@ def _examples_in(resource: Resource, whole: str) -> Iterator[Example]:
         for text in {whole, *sentences(whole)[: 1 + _SENTENCES_OF_A_RESOURCE]}:
             yield Example(text, category, resource.id)
         for tag in chain([category], resource.keywords, resource.knowledge_points):
-            name = phrase(without_marks(tag))
+            name = without_marks(phrase(tag))
             yield Example(name, category, name)
 
 
@@ -80,7 +87,7 @@ def _one_spelling(examples: list[Example]) -> Iterator[Example]:
 def _sample(examples: Iterable[Example]) -> list[Example]:
     """Labels take turns until there is text enough, so that a rare one loses nothing."""
     shuffled = sorted(examples, key=lambda each: (zlib.crc32(each.source.encode()), each))
-    distinct = {(each.text, each.label): each for each in shuffled}
+    distinct = {(phrase(each.text), each.label): each for each in shuffled}
     taken: Counter[str] = Counter()
     turns = []
     for each in distinct.values():

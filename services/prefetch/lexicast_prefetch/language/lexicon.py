@@ -37,7 +37,7 @@ class Lexicon:
         self._phrases = Phrases([*usage.phrases, *COMMON_PHRASES, *usage.keywords])
 
     def terms(self, text: str) -> list[str]:
-        return self._phrases.merge(tokens(text))
+        return self._phrases.terms(text)
 
     def keywords(self, terms: Sequence[str], limit: int) -> dict[str, float]:
         """By TF-IDF, with known keywords favoured. The first weighs 1."""

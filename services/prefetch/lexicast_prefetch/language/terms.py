@@ -2,15 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.resources import files
 from itertools import product
 
+import regex
+
 HAN = "\u3400-\u9fff"
 HAN_CHARACTER = re.compile(f"[{HAN}]")
-_TOKEN = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+|[^\w\s])")
+# Unlike `re`, `regex` knows the combining marks that Hindi, Thai and Arabic words hold.
+_TOKEN = regex.compile(rf"(?V1)([{HAN}]+)|([[\pL\pN]--[{HAN}]][[\pL\pN\pM]--[{HAN}]]*|[^\s\pM])")
+_INVISIBLE = regex.compile(r"\p{Cf}")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？\n])")
-_LONGEST_PHRASE = 8
+_SURE_CHINESE_PHRASE = 4
+
+_Span = tuple[int, int, str]
 
 
 def phrase(text: str) -> str:
@@ -18,16 +24,21 @@ def phrase(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().replace("_", " ").split())
 
 
-def tokens(text: str) -> list[str]:
+def tokens(text: str, cut: Callable[[str], Iterable[str]] | None = None) -> list[str]:
+    """Words and punctuation. `cut` divides a run of Chinese characters."""
     found = []
-    for chinese, other in _TOKEN.findall(phrase(text).replace("’", "'")):
+    for chinese, other in _TOKEN.findall(_INVISIBLE.sub("", phrase(text)).replace("’", "'")):
         if other:
             found.append(other)
         else:
-            import rjieba  # its dictionary is slow to load, and most text never needs it
-
-            found += rjieba.cut(chinese)
+            found += (cut or _chinese_words)(chinese)
     return found
+
+
+def _chinese_words(run: str) -> list[str]:
+    import rjieba  # its dictionary is slow to load, and most text never needs it
+
+    return list(rjieba.cut(run))
 
 
 def sentences(text: str) -> list[str]:
@@ -49,17 +60,13 @@ class Phrases:
         self._shown: dict[str, str] = {}
         self._beginnings: set[str] = set()
         for shown in phrases:
-            parts = [other or chinese for chinese, other in _TOKEN.findall(shown.replace("’", "'"))]
-            if not 0 < len(parts) <= _LONGEST_PHRASE:
-                continue
             key = ""
-            for part in parts:
-                for unit in part if HAN_CHARACTER.match(part) else [part]:
-                    self._beginnings.add(key)
-                    key = joined(key, unit) if key else unit
+            for unit in tokens(shown, cut=list):
+                self._beginnings.add(key)
+                key = joined(key, unit) if key else unit
             self._shown[key] = shown
 
-    def spans(self, tokens: Sequence[str]) -> Iterator[tuple[int, int, str]]:
+    def spans(self, tokens: Sequence[str]) -> Iterator[_Span]:
         """The longest phrases from left to right, each with its start and end."""
         free = 0
         for start in [at for at, token in enumerate(tokens) if token in self._beginnings]:
@@ -76,13 +83,25 @@ class Phrases:
                 free = longest[1]
                 yield longest
 
-    def merge(self, tokens: list[str]) -> list[str]:
-        merged: list[str] = []
-        done = 0
-        for start, end, shown in self.spans(tokens):
-            merged += [*tokens[done:start], shown]
-            done = end
-        return merged + tokens[done:]
+    def terms(self, text: str) -> list[str]:
+        found = tokens(text, self._cut)
+        return _with_spans(found, self.spans(found), list)
+
+    def _cut(self, run: str) -> list[str]:
+        """A long phrase is found first, since the segmenter may join its end to the next word."""
+        sure = (span for span in self.spans(run) if len(span[2]) >= _SURE_CHINESE_PHRASE)
+        return _with_spans(run, sure, lambda rest: _chinese_words("".join(rest)))
+
+
+def _with_spans(
+    units: Sequence[str], spans: Iterable[_Span], rest: Callable[[Sequence[str]], list[str]]
+) -> list[str]:
+    terms: list[str] = []
+    done = 0
+    for start, end, shown in spans:
+        terms += [*rest(units[done:start]), shown]
+        done = end
+    return terms + rest(units[done:])
 
 
 def _listed(name: str) -> str:

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
+import regex
 import torch
 
 from lexicast_prefetch.classifier.devices import half_precision
-from lexicast_prefetch.language.terms import HAN_CHARACTER, is_word, phrase
+from lexicast_prefetch.language.terms import HAN_CHARACTER, phrase
 from lexicast_prefetch.vectors.hub import load_transformer
 from lexicast_prefetch.vectors.table import Table, standardised, unit
 from lexicast_prefetch.vectors.vocabulary import CONTINUES
@@ -17,6 +18,7 @@ _OFFLINE = (
     "Without a network, set LEXICAST_KEYWORD_VECTORS to a file or folder of yours, "
     "or to `own`, which learns word vectors from your text alone"
 )
+_PUNCTUATION = regex.compile(r"[^\pL\pN\pM]")
 _PIECES_OF_A_SCRIPT = 30_000
 # The encoder's output has a word's meaning; its input keeps apart words that mean much the same.
 _INPUT_SHARE = 0.7
@@ -52,10 +54,10 @@ def _pieces(tokenizer: Any, wanted: Collection[str]) -> dict[str, int]:
     pieces: dict[str, int] = {}
     for id, text in sorted(zip(ids, after_word, strict=True), key=lambda each: _is_cased(each[1])):
         piece = phrase(text[1:])
-        if not piece or (len(piece) > 1 and not piece.isalnum()):
+        if not piece or (len(piece) > 1 and _PUNCTUATION.search(piece)):
             continue
         script = _script(piece)
-        if is_word(piece) and text[1] != " " and not HAN_CHARACTER.match(piece):
+        if not _PUNCTUATION.match(piece) and text[1] != " " and not HAN_CHARACTER.match(piece):
             piece = CONTINUES + piece
         if piece not in pieces and (id in needed or room[script] > 0):
             room[script] -= 1

@@ -21,20 +21,20 @@ class Vocabulary:
         self.words = words
         self._row_of = {word: row for row, word in enumerate(words)}
         self._subwords = subwords
-        self.spell = lru_cache(maxsize=2**15)(self._spell)
+        self._spelt = lru_cache(maxsize=2**15)(self._spell)
 
     def rows(self, term: str) -> tuple[int, ...]:
         """A term's vector is the sum of these rows."""
-        if (row := self._row_of.get(term)) is not None:
-            return (row,)
-        return self.spell(term[: 4 * _LONGEST_WORD]) or (
+        return self.spell(term) or (
             len(self.words) + zlib.crc32(term.encode(errors="replace")) % RANDOM_ROWS,
         )
 
-    def _spell(self, term: str) -> tuple[int, ...]:
+    def spell(self, term: str) -> tuple[int, ...]:
         """Empty for a term of which too little is known."""
-        if term in self._row_of:
-            return (self._row_of[term],)
+        row = self._row_of.get(term)
+        return self._spelt(term[: 4 * _LONGEST_WORD]) if row is None else (row,)
+
+    def _spell(self, term: str) -> tuple[int, ...]:
         return tuple(row for word in tokens(term) for row in self._pieces(word))
 
     def _pieces(self, word: str) -> list[int]:
