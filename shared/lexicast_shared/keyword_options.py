@@ -31,7 +31,7 @@ class KeywordOptions(BaseModel):
     activation: Literal["relu", "morlet", "tanh"] = "relu"
     segments: Annotated[tuple[_Size, ...], _Several, BeforeValidator(_numbers)] = (0, 4)
     """0 is the whole sentence."""
-    l2: float = Field(default=0.005, ge=0, le=1)
+    l2: float = Field(default=0.07, ge=0, le=1)
 
     entity_features: bool = True
     members: int = Field(default=3, ge=1, le=16)
@@ -55,4 +55,5 @@ _PUBLISHED = {
     "segments": (4,),
     "entity_features": False,
     "members": 1,
+    "l2": 0.001,
 }

@@ -45,6 +45,8 @@ def descend(
     taught = np.repeat(np.arange(len(labels)), np.ceil(_FEWEST_OF_A_LABEL / counts).astype(int))
     lengths = np.array([len(each.rows) for each in sentences])
     batches = [taught[each] for each in _batches(lengths[taught], options)]
+    # The more labels, the fewer examples there are to hold each weight up against it.
+    penalty = options.l2 / network.shape.labels**0.5
     network.train()
     for step, chosen in enumerate(batches):
         done = (step + 0.5) / len(batches)
@@ -55,8 +57,8 @@ def descend(
         loss = functional.cross_entropy(
             logits.flatten(0, 1), targets[chosen].repeat(members), label_smoothing=_LABEL_SMOOTHING
         )
-        loss = loss + options.l2 * network.output.square().sum() / members
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss = loss + penalty * network.output.square().sum() / members
+        loss.backward()
         pace = min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP))
         for optimiser, rate in ((adam, _LEARNING_RATE), (sparse, _VECTOR_LEARNING_RATE)):
             optimiser.param_groups[0]["lr"] = pace * rate

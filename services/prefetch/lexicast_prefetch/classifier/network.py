@@ -13,10 +13,12 @@ _POSITION_SIZE = 16
 _FARTHEST = 20
 _ENTITY_UNITS = 384
 _VECTOR_SPREAD = 0.5
-_WORD_DROPOUT = 0.05
+_WORD_DROPOUT = 0.1
 _DIMENSION_DROPOUT = 0.2
 _FEATURE_DROPOUT = 0.3
 _BELOW_ANY_ACTIVATION = -2.0
+# The wavelet peaks at 0, where every maximum would be 1 and nothing would be learnt.
+_MORLET_BIAS = -1.5
 
 
 class Batch(NamedTuple):
@@ -64,6 +66,8 @@ class Network(nn.Module):
         self.filters = nn.ModuleList(
             nn.Linear(width * inputs, members * shape.filters) for width in shape.widths
         )
+        for layer in self.filters if shape.activation == "morlet" else ():
+            nn.init.constant_(layer.get_parameter("bias"), _MORLET_BIAS)
         filters = len(shape.widths) * shape.filters
         features = len(shape.segments) * filters
         if shape.entity_features:
