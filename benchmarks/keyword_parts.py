@@ -25,6 +25,7 @@ CHANGES = [
     *(f"widths={width} filters=192" for width in (1, 2, 3, 4, 5, 6)),
     *(f"segments={size}" for size in (2, 4, 8, 0)),
 ]
+FOR_RELATIONS = ("positions=none", "entity_features=false")
 
 
 def labelled_texts(file):
@@ -80,6 +81,8 @@ def main():
 
         with patch.object(learning, "pretrained_vectors", load_once):
             for change in arguments.change or CHANGES:
+                if change in FOR_RELATIONS and not material.relations:
+                    continue
                 score = macro_f1(material, held_out, options_of(change))
                 print(f"{file}  {change:<28}{score:.3f}", flush=True)
 

@@ -23,6 +23,7 @@ _LEARNING_RATE = 2e-3
 _VECTOR_LEARNING_RATE = 2.0
 _WARM_UP = 0.1
 _LABEL_SMOOTHING = 0.1
+_BALANCE = 0.3
 
 
 def descend(
@@ -64,6 +65,14 @@ def descend(
             optimiser.param_groups[0]["lr"] = pace * rate
             optimiser.step()
             optimiser.zero_grad()
+    _favour_rare_labels(network, targets[taught])
+
+
+def _favour_rare_labels(network: Network, taught: torch.Tensor) -> None:
+    """Takes back part of what a label gains by being common. `Other` has its own threshold."""
+    frequency = taught.bincount(minlength=network.shape.labels)[1:].clamp(1).log()
+    with torch.no_grad():
+        network.bias[..., 1:] -= _BALANCE * (frequency - frequency.mean())
 
 
 def _batches(lengths: NDArray[np.intp], options: KeywordOptions) -> list[NDArray[np.intp]]:

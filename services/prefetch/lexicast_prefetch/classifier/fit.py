@@ -27,6 +27,8 @@ from lexicast_shared.keyword_options import KeywordOptions
 _MADE_UP_OTHERS = 0.05
 _FEWEST_MADE_UP = 20
 _LONGEST_MADE_UP = 10
+# A category often hangs on one word, where a relation has several signs.
+_WORD_DROPOUT_IN_RELATIONS = 0.1
 
 
 @dataclass
@@ -74,7 +76,8 @@ class Trainer:
             given.append(OTHER)
 
         torch.manual_seed(self.options.seed)
-        network = Network(shape, torch.tensor(self.table.vectors)).to(self.device)
+        word_dropout = _WORD_DROPOUT_IN_RELATIONS if marked else 0
+        network = Network(shape, torch.tensor(self.table.vectors), word_dropout).to(self.device)
         place_of = {label: place for place, label in enumerate(labels)}
         descend(
             network,

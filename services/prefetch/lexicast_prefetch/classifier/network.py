@@ -13,7 +13,6 @@ _POSITION_SIZE = 16
 _FARTHEST = 20
 _ENTITY_UNITS = 384
 _VECTOR_SPREAD = 0.5
-_WORD_DROPOUT = 0.1
 _DIMENSION_DROPOUT = 0.2
 _FEATURE_DROPOUT = 0.3
 _BELOW_ANY_ACTIVATION = -2.0
@@ -55,9 +54,10 @@ def pool(features: Tensor, present: Tensor, segment: int) -> Tensor:
 
 
 class Network(nn.Module):
-    def __init__(self, shape: Shape, vectors: Tensor) -> None:
+    def __init__(self, shape: Shape, vectors: Tensor, word_dropout: float = 0) -> None:
         super().__init__()
         self.shape = shape
+        self._word_dropout = word_dropout
         self.vectors = nn.Parameter(vectors)
         members, inputs = shape.members, shape.dimensions
         if shape.positions:
@@ -100,7 +100,7 @@ class Network(nn.Module):
         words: Tensor = summed * (length / summed.norm(dim=1, keepdim=True).clamp(1e-3))
         words = words.view(*batch.present.shape, -1)
         if self.training:
-            words = words * (torch.rand_like(words[..., :1]) > _WORD_DROPOUT)
+            words = words * (torch.rand_like(words[..., :1]) >= self._word_dropout)
             words = words * functional.dropout(torch.ones_like(words[:, :1]), _DIMENSION_DROPOUT)
         return words
 

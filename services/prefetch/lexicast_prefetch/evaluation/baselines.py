@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from gensim.corpora import Dictionary
 from gensim.models import LdaModel
+from sklearn import config_context
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
@@ -14,6 +15,7 @@ from sklearn.svm import LinearSVC
 from lexicast_prefetch.language.terms import is_word, tokens
 
 _NEIGHBOURS = 15
+_MEGABYTES_OF_DISTANCES = 64
 _TOPICS = 100
 _TOPIC_PASSES = 5
 
@@ -23,7 +25,8 @@ Texts = Sequence[str]
 def nearest_neighbours(texts: Texts, labels: Texts, unseen: Texts, _seed: int) -> list[str]:
     voters = KNeighborsClassifier(min(_NEIGHBOURS, len(texts)), weights="distance", metric="cosine")
     model = make_pipeline(_tfidf(), voters).fit(texts, labels)
-    return list(map(str, model.predict(unseen)))
+    with config_context(working_memory=_MEGABYTES_OF_DISTANCES):
+        return list(map(str, model.predict(unseen)))
 
 
 def tfidf(texts: Texts, labels: Texts, unseen: Texts, seed: int) -> list[str]:
