@@ -52,9 +52,10 @@ def test_a_file_saved_another_way_and_with_no_labels_is_labelled_safely(evaluate
         ([("a", "x"), ("b", "X")], [("a", "x")], {}, "two labels or more"),
         ([("a", "x"), ("<e1>b", "y")], [("a", "x")], {}, "train.csv: line 3"),
         (topic_rows(9), [("a", "x"), ("b", "")], {}, "line 3 has no label"),
+        (topic_rows(9), [("a", "1.0")], {}, "lacks all 1 of"),
         (topic_rows(9), [], {}, "no rows"),
         (topic_rows(9), topic_rows(9), {"keyword_widths": "3,0"}, "LEXICAST_KEYWORD_WIDTHS"),
-        (topic_rows(9), topic_rows(9), {"keyword_width": "3"}, "LEXICAST_KEYWORD_WIDTH:"),
+        (topic_rows(9), topic_rows(9), {"keyword_width": "3"}, "WIDTH: there is no such"),
     ],
 )
 def test_bad_input_gets_its_cause_and_writes_nothing(evaluate, train, test, settings, cause):

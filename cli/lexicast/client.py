@@ -21,6 +21,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 class Api:
     def __init__(self, url: str, key: str, **options: Any) -> None:
+        self.remote = "transport" not in options
         self._client = httpx.AsyncClient(
             base_url=url,
             headers={b"Authorization": f"Bearer {key}".encode()},

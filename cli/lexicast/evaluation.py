@@ -51,6 +51,7 @@ def evaluate_keywords(
         raise Invalid(f"{test} has no labels to score: give --predictions to have it labelled")
     material = gather([], taught)
     require_learnable(material, texts)
+    _check_labels([row.label for row in taught], truth)
     say(f"{len(taught):,} texts to train on, and {len(texts):,} to label")
     confusions = []
     for place, name in enumerate(dict.fromkeys(names or _USUAL_MODELS)):
@@ -93,8 +94,8 @@ def _rows(path: Path, kind: Kind, columns: tuple[str, ...]) -> list[tuple[int, A
 def _test_rows(path: Path) -> tuple[list[str], list[str]]:
     """The texts, and their labels if the file has any."""
     rows = _rows(path, _TEST_ROWS, ("text",))
-    if not rows:
-        raise Invalid(f"{path}: the file has no rows")
+    if not any(row.text for _, row in rows):
+        raise Invalid(f"{path}: the file has no rows with a text")
     labels = [row.label for _, row in rows if row.label]
     if labels:
         rows = [(line, row) for line, row in rows if row.text or row.label]
@@ -102,6 +103,16 @@ def _test_rows(path: Path) -> tuple[list[str], list[str]]:
         line = next(line for line, row in rows if not row.label)
         raise Invalid(f"{path}: line {line} has no label, though other lines have")
     return [row.text for _, row in rows], labels
+
+
+def _check_labels(taught: list[str], truth: list[str]) -> None:
+    spelling = spellings([*taught, *truth])
+    wanted = {spelling[label] for label in truth} - {OTHER}
+    if unknown := sorted(wanted - {spelling[label] for label in taught}):
+        some = f"{len(unknown):,} of the test file's labels, such as {unknown[0]!r}"
+        if len(unknown) == len(wanted):
+            raise Invalid(f"the training file lacks all {some}")
+        complain(f"The training file lacks {some}.")
 
 
 def _require_writable(out: Path, *inputs: Path) -> None:

@@ -180,7 +180,8 @@ def _settings(**flags: Any) -> "Settings":
     except ValidationError as error:
         first = error.errors()[0]
         name = "_".join(map(str, first["loc"][:2])).upper()
-        raise SetupError(f"LEXICAST_{name}: {first['msg']}") from error
+        cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        raise SetupError(f"LEXICAST_{name}: {cause}") from error
 
 
 def _refuse_cluster_settings(settings: "Settings", data: Path | None, instead: str) -> None:

@@ -59,12 +59,18 @@ async def import_file(api: Api, kind: FileKind, path: Path, options: ImportOptio
 
 
 async def train(api: Api) -> None:
+    if api.remote and any(name.startswith("LEXICAST_KEYWORD_") for name in os.environ):
+        complain("The running server trains with its own LEXICAST_KEYWORD_* settings, not these.")
     with meter("training") as progress:
         run = await api.call("POST", "/v1/training", TrainingRun)
-        while run.status == "running":
-            progress.show(run.detail)
-            await asyncio.sleep(_POLL_SECONDS)
-            run = await api.call("GET", f"/v1/training/{run.id}", TrainingRun)
+        try:
+            while run.status == "running":
+                progress.show(run.detail)
+                await asyncio.sleep(_POLL_SECONDS)
+                run = await api.call("GET", f"/v1/training/{run.id}", TrainingRun)
+        except (asyncio.CancelledError, Unavailable):
+            complain("Stopped waiting. Training is not cancelled: it runs whenever lexicast does.")
+            raise
         await _wait_for_refolds(api, progress)
     for line in (*map(_described, run.models), *run.notes):
         say(line)

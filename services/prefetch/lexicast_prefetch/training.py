@@ -33,7 +33,7 @@ def train(
         with db.read() as connection:
             version, live = store.live(connection)
         if live.digest == digest:
-            yield f"{store.name} {version} stays live: its text and settings have not changed"
+            yield f"{store.name} {version} stays live: the service's text and settings are the same"
         # A model whose text has all been withdrawn is replaced by an empty one.
         elif source or live.usage.texts:
             from lexicast_prefetch.keywords.learning import Learning  # slow: it loads torch
@@ -41,7 +41,7 @@ def train(
             learning = learning or Learning(material, settings.keyword, settings.device, tell)
             learnt = learning.categories() if store is CATEGORIES else learning.relations()
             yield _offer(db, store, learnt, len(examples or source), settings.device)
-            if source and not can_classify(examples):
+            if not can_classify(examples):
                 yield f"{store.name}: classifying needs two labels or more, so all is `Other`"
 
 

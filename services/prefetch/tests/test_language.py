@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexicast_prefetch.classifier.labels import spellings
 from lexicast_prefetch.classifier.sentences import MOST_TERMS, read
 from lexicast_prefetch.language.lexicon import Lexicon, Usage, learn_lexicon
 from lexicast_shared.entities import find_entities
@@ -21,6 +22,7 @@ PLAIN = Lexicon(Usage())
         ("请问现在完成时和look up的用法", ["请问", "现在完成时", "和", "look up", "的", "用法"]),
         ("现在完成时有哪些", ["现在完成时", "有", "哪些"]),
         ("वर्तमान काल, co\u00adoperate", ["वर्तमान", "काल", ",", "cooperate"]),
+        ("<p class='x'>a&nbsp;<b>b</b> < c</p>", ["a", "b", "<", "c"]),
         ("ＬＯＯＫ　ＵＰ", ["look up"]),
     ],
 )
@@ -66,6 +68,11 @@ def test_a_long_text_is_cut_around_its_entities():
 def test_unbalanced_marks_are_named(text):
     with pytest.raises(ValueError, match="entity marks"):
         find_entities(text)
+
+
+def test_spellings_of_a_relation_are_one_in_both_directions():
+    labels = ["Part(e1,e2)", "Part(e1,e2)", "part (E1, E2)", "part(e2,e1)", "OTHER"]
+    assert set(spellings(labels).values()) == {"Part(e1,e2)", "Part(e2,e1)", "Other"}
 
 
 @given(st.text())

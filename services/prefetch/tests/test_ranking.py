@@ -96,3 +96,14 @@ def test_an_edited_index_ranks_as_a_fresh_one_and_offers_only_what_it_may(edits,
     completed = {id for _, type, id in history if type == "complete"}
     allowed = {id for id, resource in final.items() if not resource.withdrawn} - completed
     assert len({each.id for each in results} & allowed) == len(results) == min(limit, len(allowed))
+
+
+def test_a_stop_word_matches_only_a_search_that_is_about_such_words():
+    index = indexed(RESOURCES)
+    assert not len(index.about("rain and snow").rows)
+    assert index.about("who and which").rows.tolist() == [4]
+
+
+def test_a_phrase_is_not_found_in_its_scattered_words():
+    scattered = Resource(id="f", title="A perfect present")
+    assert indexed([*RESOURCES, scattered]).teaching("present perfect").rows.tolist() == [1]

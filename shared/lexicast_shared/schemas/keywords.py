@@ -57,7 +57,7 @@ class Suggestion(BaseModel):
 
 class Category(BaseModel):
     name: str
-    keywords: list[str] = Field(description="The three terms that tell it best from the others.")
+    keywords: list[str] = Field(description="Up to three terms that tell it from the others.")
 
 
 class LinkQuery(Paging):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from lexicast_prefetch.catalogue.fingerprints import fingerprint
 from lexicast_prefetch.catalogue.guessed import GuessedCategories
 from lexicast_prefetch.catalogue.words import words
-from lexicast_prefetch.language.terms import phrase
+from lexicast_prefetch.language.terms import STOP_WORDS, phrase
 from lexicast_shared.schemas.resources import Resource
 
 _IN_TEXT_ONLY = 0.4
@@ -143,6 +143,7 @@ class ResourceIndex:
         found = np.zeros(len(self.active), np.int32)
         total = 1e-9
         wanted = words(text)
+        absent, meaningful = 0, False
         for word in wanted:
             rows, strengths = self._postings["word"].get(word, _NO_MATCHES)
             if holders := np.count_nonzero(self.active[rows]):
@@ -150,6 +151,11 @@ class ResourceIndex:
                 held[rows] += rarity * strengths
                 found[rows] += 1
                 total += rarity
+                meaningful |= word not in STOP_WORDS
+            else:
+                absent += word not in STOP_WORDS
+        if absent and not meaningful:  # "weather in Tokyo" is not about every "in"
+            held[:] = 0
         if need_every_word:
             held[found < len(wanted)] = 0
         return held / np.float32(total)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import msgspec
 
 from lexicast_prefetch.classifier.labels import OTHER
+from lexicast_prefetch.language.lexicon import has_meaning
 from lexicast_prefetch.language.terms import is_word
 
 KEYWORDS = 3
@@ -27,6 +28,15 @@ class CategoryTerms(msgspec.Struct):
             for category, score in self.scores.get(term, {}).items():
                 votes[category] += score
         return self.keywords[max(votes, key=votes.__getitem__)] if votes else []
+
+    def meaningful(self) -> dict[str, list[str]]:
+        """Each category's keywords for people to read: its best terms that are not stop words."""
+        ranked = ((-s, t, c) for t, each in self.scores.items() for c, s in each.items())
+        best: dict[str, list[str]] = {category: [] for category in self.keywords}
+        for _, term, category in sorted(ranked):
+            if has_meaning(term) and len(best[category]) < KEYWORDS:
+                best[category].append(term)
+        return best
 
     def most_telling(self, terms: Sequence[str]) -> tuple[int, int]:
         """The places of the two terms of highest IDis, in order."""

@@ -13,10 +13,15 @@ _DIRECTION = re.compile(r"(.+?)\s*\(\s*e([12])\s*,\s*e[12]\s*\)", re.IGNORECASE)
 def spellings(labels: Iterable[str]) -> dict[str, str]:
     """Maps each label to its commonest spelling, letter case and spacing aside."""
     counts = Counter(labels)
-    commonest = {phrase(OTHER): OTHER}
+    names = {phrase(OTHER): OTHER}
+    endings: dict[tuple[str, bool], str] = {}
+    spelt = {}
     for label in sorted(counts, key=lambda label: (-counts[label], label)):
-        commonest.setdefault(phrase(label), label)
-    return {label: commonest[phrase(label)] for label in counts}
+        name, forward = relation_of(label)
+        key, ending = phrase(name), label.removeprefix(name)
+        ending = ending and endings.setdefault((key, forward), ending)
+        spelt[label] = names.setdefault(key, name) + ending
+    return spelt
 
 
 def relation_of(label: str) -> tuple[str, bool]:

@@ -40,7 +40,7 @@ def fit_rejection(
     logits: Matrix, truth: NDArray[np.intp], labels: list[str], other_share: float
 ) -> Rejection:
     """From held-out texts."""
-    if len(truth) < _FEWEST_TO_CALIBRATE:
+    if np.count_nonzero(truth) < _FEWEST_TO_CALIBRATE:
         # The more categories, the more thinly an uncalibrated network spreads its chances.
         return Rejection(1.0, _HIGHEST_UNPROVEN * min(1, 4 / (len(labels) - 1)) ** 0.5)
 

@@ -1,5 +1,6 @@
 """Macro-F1 and accuracy, with bootstrap intervals."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ _CONFUSIONS_SHOWN = 5
 
 
 class MacroF1:
-    """The mean F1 of the categories in `truth`, without `Other`.
+    """The mean F1 of the categories in `truth`, without `Other`; NaN if there are none.
 
     A relation's two directions are one category, in which the wrong direction is an error.
     """
@@ -32,7 +33,7 @@ class MacroF1:
         given = np.bincount(self._category[predicted], weights, size)
         counted = self._counted & (wanted > 0)
         if not counted.any():
-            return 0.0
+            return math.nan
         return float((2 * right[counted] / (wanted + given)[counted]).mean())
 
 
@@ -62,7 +63,7 @@ def score(truth: Sequence[str], predicted: Sequence[str], seed: int) -> Scores:
     draws = (
         np.bincount(random.integers(count, size=count), None, count) for _ in range(_RESAMPLES)
     )
-    lows, highs = np.quantile([both(draw) for draw in draws], [0.025, 0.975], axis=0).tolist()
+    lows, highs = np.nanquantile([both(draw) for draw in draws], [0.025, 0.975], axis=0).tolist()
     f1, accuracy = map(Estimate, both(np.ones(count)), lows, highs)
     errors = Counter(pair for pair in zip(truth, predicted, strict=True) if pair[0] != pair[1])
     return Scores(f1, accuracy, errors.most_common(_CONFUSIONS_SHOWN))

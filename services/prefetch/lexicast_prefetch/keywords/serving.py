@@ -45,7 +45,7 @@ class KeywordModels:
 
     def _list_categories(self, paging: Paging) -> Page[Category]:
         classifier = self.categories.value.model.classifier
-        keywords = classifier.category_terms.keywords if classifier else {}
+        keywords = classifier.category_terms.meaningful() if classifier else {}
         names = [name for name in sorted(keywords) if name > paging.cursor]
         found = [(name, Category(name=name, keywords=keywords[name])) for name in names]
         return Page[Category].of(found, paging.limit)

@@ -45,8 +45,8 @@ class Suggestions:
     def _get(self, request: ById) -> Suggestion:
         with self._db.read() as connection:
             resource = RESOURCES.get(connection, request.id)
-        if resource is None:
-            raise NotFound(f"there is no resource {request.id!r}")
+        if resource is None or resource.withdrawn:
+            raise NotFound(f"there is no resource {request.id!r}, or it is withdrawn")
         return suggest(self._reader.value.model, [resource])[0]
 
     def _list(self, paging: Paging) -> Page[Suggestion]:

@@ -1,6 +1,8 @@
 """What a platform's text says about its own language: its phrases, keywords and rare terms."""
 
+import html
 import math
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -19,6 +21,8 @@ from lexicast_shared import limits
 _FEWEST_USES_OF_A_PHRASE = 10
 _PHRASE_NPMI = 0.8
 _KNOWN_KEYWORD = 3.0
+# Lessons are often exported as HTML.
+_HTML_TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(\s[^<>]*)?/?>")
 _COMMON_PHRASES = frozenset(COMMON_PHRASES)
 
 
@@ -37,14 +41,14 @@ class Lexicon:
         self._phrases = Phrases([*usage.phrases, *COMMON_PHRASES, *usage.keywords])
 
     def terms(self, text: str) -> list[str]:
-        return self._phrases.terms(text)
+        return self._phrases.terms(html.unescape(_HTML_TAG.sub(" ", text)))
 
     def keywords(self, terms: Sequence[str], limit: int) -> dict[str, float]:
         """By TF-IDF, with known keywords favoured. The first weighs 1."""
         weights = {
             term: (1 + math.log(count)) * self._weight(term)
             for term, count in Counter(terms).items()
-            if term in self.known or _has_meaning(term)
+            if term in self.known or has_meaning(term)
         }
         best = sorted(weights, key=weights.__getitem__, reverse=True)[:limit]
         return {term: weights[term] / weights[best[0]] for term in best}
@@ -62,7 +66,7 @@ def learn_lexicon(texts: Sequence[str], keywords: Collection[str], find_phrases:
     return lexicon
 
 
-def _has_meaning(term: str) -> bool:
+def has_meaning(term: str) -> bool:
     plain = term in STOP_WORDS or term.isdigit() or (len(term) == 1 and term.isascii())
     return is_word(term) and not plain and len(term) <= limits.LABEL_CHARS
 
@@ -78,4 +82,4 @@ def _collocations(texts: Sequence[str]) -> list[str]:
         delimiter=" ",
     )
     pairs = (pair.split(" ") for pair in found.export_phrases())
-    return sorted(joined(*pair) for pair in pairs if all(map(_has_meaning, pair)))
+    return sorted(joined(*pair) for pair in pairs if all(map(has_meaning, pair)))

@@ -40,6 +40,8 @@ def vectors_in_file(path: Path, wanted: Collection[str]) -> Table:
 def _read(path: Path) -> Any:
     with utils.open(path, "rb") as file:
         start = file.read(64)
+    if not start.strip():
+        raise ValueError("the file is empty")
     if start.startswith(_FASTTEXT):
         return load_facebook_vectors(str(path))
     if start.startswith(_PICKLE):
