@@ -1,6 +1,5 @@
 """Trains a classifier from labelled texts."""
 
-import random
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,23 +9,22 @@ import torch
 
 from lexicast_prefetch.classifier.descent import descend
 from lexicast_prefetch.classifier.examples import Example
-from lexicast_prefetch.classifier.idis import category_terms, fairly_scored
+from lexicast_prefetch.classifier.idis import CategoryTerms, category_terms, fairly_scored
 from lexicast_prefetch.classifier.inputs import encode
 from lexicast_prefetch.classifier.labels import OTHER
 from lexicast_prefetch.classifier.network import Network
+from lexicast_prefetch.classifier.off_topic import off_topic
 from lexicast_prefetch.classifier.predict import Classifier
 from lexicast_prefetch.classifier.rejection import fit_rejection
 from lexicast_prefetch.classifier.sentences import Sentence, read
 from lexicast_prefetch.classifier.stored import Array, Shape, Trained
 from lexicast_prefetch.language.lexicon import Lexicon
-from lexicast_prefetch.language.terms import STOP_WORDS
 from lexicast_prefetch.vectors.table import Table
 from lexicast_prefetch.vectors.vocabulary import Vocabulary
 from lexicast_shared.keyword_options import KeywordOptions
 
 _MADE_UP_OTHERS = 0.05
 _FEWEST_MADE_UP = 20
-_LONGEST_MADE_UP = 10
 # A category often hangs on one word, where a relation has several signs.
 _WORD_DROPOUT_IN_RELATIONS = 0.1
 
@@ -71,7 +69,7 @@ class Trainer:
             encode(sentence, vocabulary, fair, shape)
             for sentence, fair in zip(sentences, scores, strict=True)
         ]
-        for made_up in () if marked else self._off_topic(sentences, given.count(OTHER)):
+        for made_up in () if marked else self._off_topic(sentences, terms, given.count(OTHER)):
             encoded.append(encode(made_up, vocabulary, terms, shape))
             given.append(OTHER)
 
@@ -92,22 +90,11 @@ class Trainer:
         }
         return Trained(labels, self.table.words, terms, shape, weights)
 
-    def _off_topic(self, sentences: Sequence[Sentence], real_others: int) -> list[Sentence]:
-        """Random words, which teach `Other` to a platform that has few examples of it."""
-        chance = random.Random(self.options.seed)
-        wanted = max(_FEWEST_MADE_UP, round(_MADE_UP_OTHERS * len(sentences))) - real_others
-        used = self.lexicon.usage.texts_with.keys() | {t for s in sentences for t in s.terms}
-        unused = [word for word in self.table.words if word.isalpha() and word not in used]
-        unused += ["_" * length for length in range(1, 1_000)]  # unknown to any vocabulary
-        filler = [term for each in sentences for term in each.terms if term in STOP_WORDS] or unused
-
-        def word() -> str:
-            return chance.choice(filler if chance.random() < 0.4 else unused)
-
-        return [
-            Sentence([word() for _ in range(chance.randint(1, _LONGEST_MADE_UP))])
-            for _ in range(wanted)
-        ]
+    def _off_topic(self, real: list[Sentence], terms: CategoryTerms, others: int) -> list[Sentence]:
+        count = max(_FEWEST_MADE_UP, round(_MADE_UP_OTHERS * len(real))) - others
+        used = self.lexicon.usage.texts_with.keys() | {term for each in real for term in each.terms}
+        foreign = [word for word in self.table.words if word.isalpha() and word not in used]
+        return off_topic(real, foreign, terms, count, self.options.seed)
 
     def _shape(self, labels: int, marked: bool) -> Shape:
         options = self.options
