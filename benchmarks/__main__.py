@@ -76,9 +76,11 @@ def measure(deployment, data, traffic, base, seconds):
     report("Import of the same answers", f"{importing:.1f} s", f"{share:.1%} of the plain load")
     run("import", "answers", data.more_answers)
     report("Peak memory after importing all answers", f"{peak_megabytes(deployment):,.0f} MB")
+    training = timed(lambda: run("train"))
+    report("Training the predictor, and refolding", f"{training:.1f} s")
     run("import", "resources", data.resources)
     run("import", "views", data.views)
-    report("Training, and refolding every learner", f"{timed(lambda: run('train')):.1f} s")
+    run("train")
     time.sleep(5)  # for the announcements that follow a new model
 
     for what in ("prefetch", "diagnosis", "forecast"):

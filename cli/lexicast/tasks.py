@@ -59,10 +59,10 @@ async def import_file(api: Api, kind: FileKind, path: Path, options: ImportOptio
 
 
 async def train(api: Api) -> None:
-    if api.remote and any(name.startswith("LEXICAST_KEYWORD_") for name in os.environ):
-        complain("The running server trains with its own LEXICAST_KEYWORD_* settings, not these.")
     with meter("training") as progress:
         run = await api.call("POST", "/v1/training", TrainingRun)
+        if api.remote and any(name.startswith("LEXICAST_KEYWORD_") for name in os.environ):
+            complain("The server trains with its own LEXICAST_KEYWORD_* settings, not these.")
         try:
             while run.status == "running":
                 progress.show(run.detail)
