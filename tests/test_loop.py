@@ -80,7 +80,7 @@ def test_weak_points_reach_prefetching(api, learner):
     eventually(lambda: not api.about(learner, "prefetch")["fallback"])
     first = api.about(learner, "prefetch")["resources"][0]
     assert first["id"] in ("lesson-23", "lesson-24")
-    assert "numbers and times" in first["reasons"][0]
+    assert first["reasons"][0] == "You missed 6 of 6 on numbers and times"
 
 
 def test_a_search_and_the_open_resource_shift_the_list(api, learner):
@@ -123,7 +123,7 @@ def test_an_undeclared_exam_takes_its_scale_from_its_scores(api, learner, unique
 def test_an_unknown_learner_gets_marked_fallbacks(api, learner):
     prefetch = api.about(learner, "prefetch")
     assert prefetch["fallback"] and prefetch["keywords"]
-    assert prefetch["resources"][0]["reasons"] == ["Popular with other learners"]
+    assert prefetch["resources"][0]["reasons"][0].startswith("Popular")
     assert api.about(learner, "diagnosis")["fallback"]
     assert api.about(learner, "forecast")["fallback"]
     paper = api.paper(learner, size=5)
@@ -156,9 +156,10 @@ def test_rebuilding_from_the_events_changes_nothing(school, learner):
 
 
 def test_models_are_listed_with_their_validation(api):
-    calibration = api.ok("GET", "/v1/models")["items"][0]
-    assert calibration["promoted"]
-    assert calibration["validation"] < calibration["previous_validation"]
+    models = {each["name"]: each for each in api.ok("GET", "/v1/models")["items"]}
+    for name in ("calibration", "ranker"):
+        assert models[name]["promoted"]
+        assert models[name]["validation"] < models[name]["previous_validation"]
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from alembic.runtime.migration import MigrationContext
 
 from lexicast.definitions import definition_of
 from lexicast_gateway import tables as gateway
+from lexicast_prefetch.attribution import tables as prefetch
 from lexicast_shared.db.migrate import migrate, require_migrated
 from lexicast_shared.db.tables import core, learners, training
 from lexicast_shared.errors import SetupError
@@ -13,7 +14,7 @@ from lexicast_testpaper.papers import tables as testpaper
 
 TABLES = {
     "gateway": [core, gateway.metadata],
-    "prefetch": [core, learners, training],
+    "prefetch": [core, learners, training, prefetch.metadata],
     "testpaper": [core, learners, testpaper.metadata],
     "predictor": [core, learners, training],
 }

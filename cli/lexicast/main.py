@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lexicast_shared.names import DateOrder, FileKind, KeywordModelName, ServiceName
+from lexicast_shared.names import DateOrder, FileKind, KeywordModelName, ServiceName, StrategyName
 
 if TYPE_CHECKING:
     from lexicast.client import Api
@@ -36,6 +36,10 @@ Url = Annotated[
     str | None, typer.Option(help="A running gateway, whose key is in LEXICAST_ADMIN_KEY.")
 ]
 Port = Annotated[int | None, typer.Option(min=0, max=65535, help="[default: 8000]")]
+Dates = Annotated[
+    DateOrder | None, typer.Option(help="How to read 01/02/2026, where a file does not show.")
+]
+Seed = Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="[default: 0]")]
 
 
 def _input_file(help: str) -> Any:
@@ -101,9 +105,7 @@ def import_files(
     skip_bad_rows: Annotated[
         bool, typer.Option("--skip-bad-rows", help="Import the rest, and list those rows.")
     ] = False,
-    dates: Annotated[
-        DateOrder | None, typer.Option(help="How to read 01/02/2026, where a file does not show.")
-    ] = None,
+    dates: Dates = None,
 ) -> None:
     """Import files, each whole or not at all. Importing one twice changes nothing."""
     from lexicast.tasks import import_file
@@ -127,6 +129,30 @@ def train(data: Data = None, url: Url = None) -> None:
 
 
 @evaluate.command()
+def prefetch(
+    resources: Annotated[Path, _input_file("Columns id and title, and any others of a resource.")],
+    views: Annotated[Path, _input_file("Columns learner, resource and time.")],
+    strategy: Annotated[
+        list[StrategyName] | None,
+        typer.Option(help="May be repeated.  [default: all but bert, and what each part adds]"),
+    ] = None,
+    predictions: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="OUT", dir_okay=False, help="Write the first strategy's lists as CSV."
+        ),
+    ] = None,
+    dates: Dates = None,
+    seed: Seed = None,
+) -> None:
+    """Train on the earliest 70% of views, and ask for 10 resources before each of the rest."""
+    from lexicast.evaluation.prefetch import Files, evaluate_prefetch
+
+    files = Files(resources, views, dates)
+    evaluate_prefetch(files, strategy or [], predictions, _evaluation_settings(seed))
+
+
+@evaluate.command()
 def keywords(
     train: Annotated[Path, _input_file("Columns text and label.")],
     test: Annotated[Path, _input_file("Column text and, to be scored, label.")],
@@ -138,13 +164,12 @@ def keywords(
         Path | None,
         typer.Option(metavar="OUT", dir_okay=False, help="Write the first model's labels as CSV."),
     ] = None,
-    seed: Annotated[int | None, typer.Option(min=0, max=2**32 - 1, help="[default: 0]")] = None,
+    seed: Seed = None,
 ) -> None:
     """Train on one file of labelled texts, and label the other."""
-    from lexicast.evaluation import evaluate_keywords
+    from lexicast.evaluation.keywords import evaluate_keywords
 
-    settings = _settings(keyword=None if seed is None else {"seed": seed})
-    evaluate_keywords(train, test, model or [], predictions, settings)
+    evaluate_keywords(train, test, model or [], predictions, _evaluation_settings(seed))
 
 
 @app.command()
@@ -182,6 +207,16 @@ def _settings(**flags: Any) -> "Settings":
         name = "_".join(map(str, first["loc"][:2])).upper()
         cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
         raise SetupError(f"LEXICAST_{name}: {cause}") from error
+
+
+def _evaluation_settings(seed: int | None) -> "Settings":
+    import logging
+    import warnings
+
+    # The libraries remark on small files in ways that a user cannot act on.
+    warnings.simplefilter("ignore")
+    logging.getLogger("gensim").setLevel(logging.ERROR)
+    return _settings(keyword=None if seed is None else {"seed": seed})
 
 
 def _refuse_cluster_settings(settings: "Settings", data: Path | None, instead: str) -> None:

@@ -101,7 +101,7 @@ async def _wait_for_refolds(api: Api, progress: Meter) -> None:
 
 
 def _described(report: ModelReport) -> str:
-    figures = "too little is held out to validate it"
+    figures = "too little is held out to validate it" if report.measure else "not validated"
     if report.validation is not None:
         figures = f"{report.measure}: {report.validation:.4f}"
         if report.previous_validation is not None:

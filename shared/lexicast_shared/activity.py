@@ -1,7 +1,7 @@
 """A learner's event as the services see it, and the shape of a model that folds such events."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Protocol, TypeVar
 
@@ -49,6 +49,21 @@ class Effects:
     catalogue or model, so that a refold can work out what to take back."""
     missing: set[str] = field(default_factory=set)
     """Subjects that the catalogue does not hold yet."""
+
+
+Total = tuple[str, str, int]
+"""A count's scope, item and value."""
+
+
+class Tallies(Protocol):
+    """The sums of every learner's `Effects.counts`. Those at zero are left out."""
+
+    def highest(self, scopes: Sequence[str], limit: int) -> Iterable[Total]:
+        """Up to `limit` of each scope, in no order. The later item wins a tie."""
+
+    def whole(self, scope: str) -> Iterable[Total]: ...
+
+    def last_item(self, scope: str) -> str | None: ...
 
 
 State = TypeVar("State")

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel
 
 from lexicast_shared.names import SERVICES, ServiceName
+from lexicast_shared.schemas.attribution import PrefetchReport, ReportQuery
 from lexicast_shared.schemas.blueprints import Blueprint
 from lexicast_shared.schemas.catalogue import Entry, EntryBatch, EntryPaging, EntryWrite, Ids
 from lexicast_shared.schemas.diagnosis import Diagnosis
@@ -16,8 +17,11 @@ from lexicast_shared.schemas.keywords import (
     Classifications,
     KeywordLink,
     LinkQuery,
+    OfferedKeywords,
+    RelatedQuery,
     Suggestion,
     TextBatch,
+    TypingQuery,
 )
 from lexicast_shared.schemas.learners import Holdings, Profile, ProfileWrite
 from lexicast_shared.schemas.operations import (
@@ -27,6 +31,7 @@ from lexicast_shared.schemas.operations import (
     RelayQuery,
 )
 from lexicast_shared.schemas.papers import Paper, PaperRequest, PaperResult, PaperSubmission
+from lexicast_shared.schemas.paths import LearningPath, PathQuery
 from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchQuery
 from lexicast_shared.schemas.questions import Question
 from lexicast_shared.schemas.resources import LabelledText, Resource
@@ -72,6 +77,10 @@ EXAM_SCALES = Call("gateway", "exam-scales", Nothing, ExamScales)
 RESOURCES = CatalogueCalls("prefetch", "resource", Resource)
 TEXTS = CatalogueCalls("prefetch", "text", LabelledText)
 PREFETCH = Call("prefetch", "prefetch", PrefetchQuery, PrefetchList)
+PREFETCH_REPORT = Call("prefetch", "prefetch-report", ReportQuery, PrefetchReport)
+LEARNING_PATH = Call("prefetch", "learning-path", PathQuery, LearningPath)
+COMPLETE_KEYWORD = Call("prefetch", "complete-keyword", TypingQuery, OfferedKeywords)
+RELATED_KEYWORDS = Call("prefetch", "related-keywords", RelatedQuery, OfferedKeywords)
 CLASSIFY = Call("prefetch", "classify", TextBatch, Classifications)
 LIST_CATEGORIES = Call("prefetch", "list-categories", Paging, Page[Category])
 GET_SUGGESTION = Call("prefetch", "get-suggestion", ById, Suggestion)

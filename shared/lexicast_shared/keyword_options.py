@@ -41,6 +41,10 @@ class KeywordOptions(BaseModel):
 
     bert: str = "google-bert/bert-base-uncased"
 
+    def offline(self) -> "KeywordOptions":
+        """Downloads no word vectors unless some are named."""
+        return self.model_copy(update={"vectors": OWN}) if self.vectors == AUTO else self
+
     def as_published(self) -> "KeywordOptions":
         return self.model_copy(update=_PUBLISHED)
 

@@ -18,3 +18,13 @@ DEAD_LETTERS = Counter(
 WORKER_FAILURES = Counter(
     "lexicast_worker_failures", "Background steps that failed and were tried again.", ["worker"]
 )
+PREFETCH_OUTCOMES = {
+    measure: Counter(f"lexicast_prefetch_{measure}", meaning, labels)
+    for measure, meaning, labels in (
+        ("lists", "Prefetch lists served.", ["strategy"]),
+        ("hits", "Lists from which the learner opened a resource.", ["strategy"]),
+        ("fetched_bytes", "Bytes that lists said to fetch.", ["strategy"]),
+        ("used_bytes", "Fetched bytes that were then opened. The rest is waste.", ["strategy"]),
+        ("unattributed", "Events that cited a list which did not offer their resource.", []),
+    )
+}

@@ -8,3 +8,6 @@ SERVICES: tuple[ServiceName, ...] = get_args(ServiceName)
 FileKind = Literal["questions", "answers", "resources", "views", "exams", "texts"]
 DateOrder = Literal["day-first", "month-first"]
 KeywordModelName = Literal["cnn", "published", "knn", "lda", "tfidf", "bert"]
+BaselineName = Literal["tfidf", "cf", "knn", "lda", "bert"]
+StrategyName = Literal["lexicast", "popular", BaselineName]
+USUAL_BASELINES: tuple[BaselineName, ...] = ("tfidf", "cf", "knn", "lda")

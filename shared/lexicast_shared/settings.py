@@ -1,12 +1,19 @@
 """Settings, from LEXICAST_* variables. docs/operations.md explains each."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from lexicast_shared.keyword_options import KeywordOptions
+from lexicast_shared.names import USUAL_BASELINES, BaselineName, StrategyName
+
+
+def _names(given: object) -> object:
+    if not isinstance(given, str):
+        return given
+    return [] if given == "none" else [name.strip() for name in given.split(",")]
 
 
 class Settings(BaseSettings):
@@ -29,6 +36,11 @@ class Settings(BaseSettings):
     secret: str = Field("", repr=False)
 
     interest_half_life_days: float = Field(7, gt=0, allow_inf_nan=False)
+    prefetch_strategy: StrategyName = "lexicast"
+    prefetch_baselines: Annotated[tuple[BaselineName, ...], BeforeValidator(_names)] = (
+        USUAL_BASELINES
+    )
+    prefetch_encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     device: Literal["cpu", "cuda"] = "cpu"
     keyword: KeywordOptions = KeywordOptions()
 

@@ -19,13 +19,20 @@ _STOP_SECONDS = 5.0
 class Worker:
     """Repeats a step in its own thread, and outlives the step's failures.
 
-    The step returns true when there may be more to do at once.
+    The step returns true when there may be more to do at once. `last` runs on stopping.
     """
 
-    def __init__(self, name: str, step: Callable[[], object], idle_seconds: float) -> None:
+    def __init__(
+        self,
+        name: str,
+        step: Callable[[], object],
+        idle_seconds: float,
+        last: Callable[[], object] = lambda: None,
+    ) -> None:
         self.name = name
         self.stopping = threading.Event()
         self._step = step
+        self._last = last
         self._idle_seconds = idle_seconds
         self._woken = threading.Event()
         # Every step is a transaction, so one that hangs on an outage can be abandoned at exit.
@@ -59,6 +66,7 @@ class Worker:
             if not busy:
                 self._woken.wait(self._idle_seconds)
                 self._woken.clear()
+        self._last()
 
 
 @asynccontextmanager

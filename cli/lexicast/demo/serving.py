@@ -13,7 +13,6 @@ from lexicast.demo.school import BLUEPRINT, EXAM, LEARNERS, write_school
 from lexicast.embedded.serving import serve_folder
 from lexicast.embedded.system import System
 from lexicast.terminal import say
-from lexicast_shared.keyword_options import AUTO, OWN
 from lexicast_shared.schemas.imports import ImportOptions
 from lexicast_shared.settings import Settings
 from lexicast_shared.web.server import address_of
@@ -36,9 +35,7 @@ async def serve_demo(settings: Settings) -> None:
                 _invitation(address_of(listener), settings.admin_key or system.keys.add_temporary())
             )
 
-        keyword = settings.keyword
-        if keyword.vectors == AUTO:  # the demo downloads nothing unasked
-            keyword = keyword.model_copy(update={"vectors": OWN})
+        keyword = settings.keyword.offline()
         local = {"data": Path(scratch) / "data", "host": "127.0.0.1", "keyword": keyword}
         await serve_folder(settings.model_copy(update=local), load)
 

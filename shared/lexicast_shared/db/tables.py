@@ -95,8 +95,13 @@ counts = Table(
     Column("scope", Key, primary_key=True),
     Column("item", Key, primary_key=True),
     Column("total", BigInteger, nullable=False),
-    Index("counts_by_total", "scope", "total", "item"),
     sqlite_with_rowid=False,
+)
+count_changes = Table(
+    "count_changes",
+    learners,
+    Column("revision", Serial, primary_key=True, autoincrement=False),
+    Column("totals", LargeBinary, nullable=False),
 )
 
 training = sa.MetaData()

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from lexicast_shared import clock
+from lexicast_shared.db.database import Database
 from lexicast_shared.db.revisions import next_revision
 from lexicast_shared.db.tables import models
 from lexicast_shared.schemas.training import ModelReport
@@ -41,7 +42,7 @@ class Candidate(NamedTuple, Generic[M]):
 
 
 class ModelStore(Generic[M]):
-    def __init__(self, name: str, untrained: M, measure: str) -> None:
+    def __init__(self, name: str, untrained: M, measure: str | None) -> None:
         self.name = name
         self._untrained = untrained
         self._measure = measure
@@ -85,6 +86,22 @@ class ModelStore(Generic[M]):
             previous_validation=theirs,
             promoted=ours is None or theirs is None or ours <= theirs + noise(theirs),
         )
+
+    def offer(
+        self,
+        db: Database,
+        candidate: Candidate[M],
+        loss: Callable[[M], float | None],
+        noise: Callable[[float], float],
+    ) -> ModelReport:
+        with db.read() as connection:
+            report = self.judge(connection, candidate, loss, noise)
+        with db.write(exclusive=True) as connection:
+            return self.save(connection, candidate, report)
+
+    def replace(self, db: Database, model: M, examples: int) -> ModelReport:
+        """For a model that has no measure, and so always goes live."""
+        return self.offer(db, Candidate(model, self._untrained, examples), lambda _: None, float)
 
     def save(
         self, connection: Connection, candidate: Candidate[M], report: ModelReport

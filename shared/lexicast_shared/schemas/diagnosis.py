@@ -4,11 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from lexicast_shared.schemas.fields import Labels, example
+from lexicast_shared.schemas.fields import Label, example
 
 LearningState = Literal["unknown", "struggling", "steady", "strong"]
 
 WEAK_BELOW = 0.6
+MASTERED_FROM = 0.75
 ENOUGH_ANSWERS = 3
 
 
@@ -24,6 +25,10 @@ class Area(BaseModel):
     answers: int
     score_rate: float
     weak: bool
+
+    @property
+    def mastered(self) -> bool:
+        return self.answers >= ENOUGH_ANSWERS and self.mastery >= MASTERED_FROM
 
 
 class Diagnosis(BaseModel):
@@ -54,5 +59,12 @@ class Diagnosis(BaseModel):
     fallback: bool = Field(description="True when no answer of the learner's counts yet.")
 
 
+class WeakPoint(BaseModel):
+    id: Label
+    answers: int
+    missed: int = Field(description="The marks lost, to the nearest whole answer.")
+    since: int = Field(description="When it last turned weak, in microseconds since 1970.")
+
+
 class WeakPoints(BaseModel):
-    knowledge_points: Labels
+    knowledge_points: list[WeakPoint] = Field(description="Weakest first.")

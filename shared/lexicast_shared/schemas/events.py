@@ -71,4 +71,4 @@ FIELDS_OF_TYPE: dict[str, tuple[str, str, str]] = {
 
 class Receipt(BaseModel):
     accepted: int
-    ids: list[str] = Field(description="Each event's id, in the order sent.")
+    ids: list[str] = Field(description="Each accepted event's id, in the order sent.")

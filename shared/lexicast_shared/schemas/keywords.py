@@ -74,3 +74,31 @@ class KeywordLink(BaseModel):
     target: str
     sentences: int = Field(description="How many sentences state it.")
     inferred: bool = Field(description="True if the model found it, and no label states it.")
+
+
+class Typing(BaseModel):
+    prefix: str = Field(
+        default="", max_length=limits.LINE_CHARS, description="What the learner has typed so far."
+    )
+    limit: int = Field(default=10, ge=1, le=limits.PREFETCH_ITEMS)
+
+
+class TypingQuery(Typing):
+    learner: str
+
+
+class RelatedQuery(BaseModel):
+    keyword: Label
+    limit: int = Field(default=10, ge=1, le=limits.PREFETCH_ITEMS)
+
+
+class OfferedKeyword(KeywordWeight):
+    reason: str
+
+
+class OfferedKeywords(BaseModel):
+    model_config = example(
+        keywords=[{"keyword": "past perfect", "weight": 0.8, "reason": "Often studied next"}]
+    )
+
+    keywords: list[OfferedKeyword] = Field(description="Best first.")

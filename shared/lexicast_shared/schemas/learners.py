@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from lexicast_shared import clock
 from lexicast_shared.activity import Activity
+from lexicast_shared.schemas.attribution import ServedList
 from lexicast_shared.schemas.diagnosis import Diagnosis
 from lexicast_shared.schemas.events import FIELDS_OF_TYPE
 from lexicast_shared.schemas.fields import Input, Label, example
@@ -39,6 +40,7 @@ class Holdings(BaseModel):
     """Each as users send it, after its time and its arrival."""
     papers: list[Paper] = []
     interests: dict[str, float] = {}
+    prefetch_lists: list[ServedList] = []
     diagnosis: Diagnosis | None = None
 
     @classmethod
@@ -52,6 +54,7 @@ class LearnerExport(BaseModel):
     events: list[dict[str, Any]] = Field(description="Oldest first, each with its id.")
     papers: list[Paper]
     interests: dict[str, float]
+    prefetch_lists: list[ServedList] = Field(description="Those of the last day.")
     diagnosis: Diagnosis | None
 
 

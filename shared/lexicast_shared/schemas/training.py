@@ -11,7 +11,7 @@ class ModelReport(BaseModel):
     version: int
     trained: datetime
     examples: int
-    measure: str = Field(description="What `validation` is. Lower is better.")
+    measure: str | None = Field(description="What `validation` is, if any. Lower is better.")
     validation: float | None = Field(description="On held-out data; null if there is too little.")
     previous_validation: float | None = Field(description="The same for the model that was live.")
     promoted: bool

@@ -1,51 +1,86 @@
-"""Counts across learners, committed as deltas with the events that cause them."""
+"""Counts across learners, committed as deltas with the events that cause them.
+
+The revision goes up by one for each total that changes, and a journal keeps the latest changes, so
+that a replica can bring its own copy up to date without reading the counts again.
+"""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 
+import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from lexicast_shared.activity import Total
 from lexicast_shared.db.bulk import insert_rows
 from lexicast_shared.db.revisions import next_revision
-from lexicast_shared.db.tables import counts
-from lexicast_shared.state.mirror import Mirror, Mirrors
+from lexicast_shared.db.tables import count_changes, counts
 
-Leaders = tuple[tuple[str, int], ...]
+REVISION = counts.name
+_CHANGES_KEPT = 300_000
 
-_ADD = "ON CONFLICT (scope, item) DO UPDATE SET total = counts.total + excluded.total"
-_HIGHEST = (
-    sa.select(*counts.c["item", "total"])
-    .where(counts.c.scope == sa.bindparam("scope"), counts.c.total > 0)
-    .order_by(counts.c.total.desc(), counts.c["item"].desc())
-    .limit(sa.bindparam("limit"))
+_ADD = (
+    "ON CONFLICT (scope, item) DO UPDATE SET total = counts.total + excluded.total "
+    "RETURNING scope, item, total"
 )
-_SCOPES_CACHED = 20_000
+_POSITIVE = sa.select(counts).where(counts.c.total > 0)
+_WHOLE = _POSITIVE.where(counts.c.scope == sa.bindparam("scope"))
+_LAST = _WHOLE.with_only_columns(counts.c["item"]).order_by(counts.c["item"].desc()).limit(1)
+_PLACE = sa.func.row_number().over(
+    partition_by=counts.c.scope, order_by=(counts.c.total.desc(), counts.c["item"].desc())
+)
+_PLACED = (
+    _POSITIVE.add_columns(_PLACE.label("place"))
+    .where(counts.c.scope.in_(sa.bindparam("scopes", expanding=True)))
+    .subquery()
+)
+_HIGHEST = sa.select(*_PLACED.c["scope", "item", "total"]).where(
+    _PLACED.c.place <= sa.bindparam("limit")
+)
+_JOURNAL = (
+    sa.select(count_changes)
+    .where(count_changes.c.revision > sa.bindparam("after"))
+    .order_by("revision")
+)
+_FORGET = count_changes.delete().where(count_changes.c.revision < sa.bindparam("before"))
+_decode_totals = msgspec.msgpack.Decoder(list[Total]).decode
 
 
 def add_counts(connection: Connection, deltas: Counter[tuple[str, str]]) -> None:
     if rows := [(*key, delta) for key, delta in deltas.items() if delta]:
         # Taking the revision first also stops two replicas from deadlocking on these rows.
-        next_revision(connection, counts.name)
-        insert_rows(connection, counts, sorted(rows), _ADD)
+        revision = next_revision(connection, REVISION, len(rows))
+        totals = insert_rows(connection, counts, sorted(rows), _ADD)
+        insert_rows(connection, count_changes, [(revision, msgspec.msgpack.encode(totals))])
+        connection.execute(_FORGET, {"before": revision - _CHANGES_KEPT})
 
 
 def clear_counts(connection: Connection) -> None:
-    next_revision(connection, counts.name)
+    next_revision(connection, REVISION)
     connection.execute(counts.delete())
+    connection.execute(count_changes.delete())
 
 
-class TopCounts:
-    """The highest counts in a scope, read from an index and kept until any count changes."""
+def changes_after(connection: Connection, revision: int) -> list[Total] | None:
+    """Oldest first, from a revision that is out of date. None if the journal starts later."""
+    changes: list[Total] = []
+    for reached, encoded in connection.execute(_JOURNAL, {"after": revision}).all():
+        changes += _decode_totals(encoded)
+        if reached != revision + len(changes):
+            return None
+    return changes or None
 
-    def __init__(self, mirrors: Mirrors) -> None:
-        self._cache: Mirror[dict[str, Leaders]] = mirrors.add(counts.name, {}, lambda *_: {})
 
-    def of(self, connection: Connection, scope: str, limit: int) -> Leaders:
-        cache = self._cache.value
-        leaders = cache.get(scope)
-        if leaders is None:
-            rows = connection.execute(_HIGHEST, {"scope": scope, "limit": limit}).all()
-            leaders = tuple((item, total) for item, total in rows)
-            if len(cache) < _SCOPES_CACHED:
-                cache[scope] = leaders
-        return leaders
+class StoredTallies:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def highest(self, scopes: Sequence[str], limit: int) -> Iterable[Total]:
+        return self._connection.execute(_HIGHEST, {"scopes": scopes, "limit": limit}).all()
+
+    def whole(self, scope: str) -> Iterable[Total]:
+        return self._connection.execute(_WHOLE, {"scope": scope}).all()
+
+    def last_item(self, scope: str) -> str | None:
+        item: str | None = self._connection.scalar(_LAST, {"scope": scope})
+        return item

@@ -64,6 +64,10 @@ class Documents(Generic[D]):
         for row in db.stream(self._all.where(~documents.c.withdrawn)):
             yield self.schema.model_validate_json(row.body)
 
+    def by_id(self, db: Database) -> Iterator[tuple[str, D]]:
+        for row in db.stream(self._all):
+            yield row.id, self.schema.model_validate_json(row.body)
+
     def changed(
         self, connection: Connection, after: tuple[int, str], limit: int
     ) -> list[tuple[tuple[int, str], D]]:

@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 import msgspec
@@ -51,6 +52,9 @@ class LearnerStates(Generic[State]):
     """`fold` gives the fold under the service's present catalogue and model.
 
     `before_save` sees the changed states in their transaction, to announce what follows from them.
+
+    `set_aside` tells a state, such as a bot's, whose fold has cleared its counts and adds no more.
+    Its history may be huge, so neither a late event nor a change to the catalogue refolds it.
     """
 
     def __init__(
@@ -59,11 +63,13 @@ class LearnerStates(Generic[State]):
         schema: type[State],
         fold: Callable[[], Fold[State]],
         before_save: Callable[[Connection, dict[str, State]], None] = lambda *_: None,
+        set_aside: Callable[[State], bool] = lambda _: False,
     ) -> None:
         self._db = service.db
         self._mirrors = service.mirrors
         self._fold = fold
         self._before_save = before_save
+        self._set_aside = set_aside
         self._decode: Callable[[bytes], tuple[Order, State]] = msgspec.msgpack.Decoder(
             tuple[Order, schema]  # type: ignore[valid-type]
         ).decode
@@ -198,14 +204,18 @@ class LearnerStates(Generic[State]):
         new: list[Activity],
     ) -> tuple[Order, State, Effects]:
         stamp, encoded = row
-        if stamp == fold.stamp:
-            last, state = self._decode(encoded)
-            if order_of(new[0]) > last:
-                return order_of(new[-1]), state, fold_into(state, fold, new)
+        if stamp in (fold.stamp, _STALE):
+            with suppress(msgspec.ValidationError):  # a stale row may be of an older shape
+                last, state = self._decode(encoded)
+                aside = self._set_aside(state)
+                if aside or (stamp != _STALE and order_of(new[0]) > last):
+                    effects = fold_into(state, fold, new)
+                    if aside == self._set_aside(state):
+                        return max([last, *map(order_of, new[-1:])]), state, effects
         history = new if stamp == _NEW else record.history(connection, learner)
         state = fold.start()
         effects = fold_into(state, fold, history)
-        if effects.counts and stamp not in (_NEW, _BLANK):
+        if (effects.counts or self._set_aside(state)) and stamp not in (_NEW, _BLANK):
             new_ids = {event.id for event in new}
             earlier = (event for event in history if event.id not in new_ids)
             effects.counts.subtract(fold_into(fold.start(), fold, earlier).counts)

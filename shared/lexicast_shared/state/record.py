@@ -1,5 +1,6 @@
 """The events that a service has applied. All learner state can be rebuilt from them."""
 
+import sys
 from collections.abc import Mapping
 
 import sqlalchemy as sa
@@ -7,6 +8,7 @@ from sqlalchemy import Connection
 
 from lexicast_shared.activity import Activity, order_of
 from lexicast_shared.db.bulk import insert_rows
+from lexicast_shared.db.database import Database
 from lexicast_shared.db.tables import events
 
 _OF_LEARNER = sa.select(*events.c[Activity.__struct_fields__]).where(
@@ -35,3 +37,16 @@ def keep_new(
 def history(connection: Connection, learner: str) -> list[Activity]:
     rows = connection.execute(_OF_LEARNER, {"learner": learner}).all()
     return sorted((Activity(*row) for row in rows), key=order_of)
+
+
+def newest(db: Database, count: int, most_of_a_learner: int) -> list[tuple[str, Activity]]:
+    """Oldest first, each after its learner. Learners with more than that many are left out."""
+    flooding = sa.select(events.c.learner).group_by("learner")
+    flooding = flooding.having(sa.func.count() > most_of_a_learner)
+    query = (
+        sa.select(events.c.learner, *events.c[Activity.__struct_fields__])
+        .where(events.c.learner.not_in(flooding))
+        .order_by(*(column.desc() for column in events.c["time", "arrival", "id"]))
+        .limit(count)
+    )
+    return [(sys.intern(learner), Activity(*rest)) for learner, *rest in db.stream(query)][::-1]

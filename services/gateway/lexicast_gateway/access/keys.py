@@ -7,7 +7,8 @@ from lexicast_shared.db.database import Database
 from lexicast_shared.settings import Settings
 from lexicast_shared.web.app import key_digest
 
-_DESCRIPTION_PATHS = ("/", "/docs", "/openapi.json")
+BROWSER_SCRIPT = "/prefetch.js"
+_OPEN_PATHS = ("/", "/docs", "/openapi.json", BROWSER_SCRIPT)
 DOCS_ASSETS = "/docs-assets"
 
 
@@ -40,6 +41,6 @@ class Keys:
         return (
             digest in self._admins
             or (path == "/metrics" and digest == self._scraper)
-            or path in _DESCRIPTION_PATHS
+            or path in _OPEN_PATHS
             or path.startswith(f"{DOCS_ASSETS}/")
         )

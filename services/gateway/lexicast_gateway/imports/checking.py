@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from typing import IO, Any
 
 from lexicast_gateway.access.pseudonyms import Pseudonyms
-from lexicast_gateway.imports import cells
 from lexicast_gateway.imports.jobs import Jobs
 from lexicast_gateway.imports.kinds import KINDS
 from lexicast_gateway.imports.packing import EntryPacker, EventPacker
-from lexicast_gateway.imports.rows import BadRows, RowReader
+from lexicast_gateway.imports.rows import BadRows, RowReader, with_date_order
 from lexicast_gateway.imports.sheets import open_sheet
 from lexicast_gateway.imports.spill import SortedSpill
 from lexicast_shared import clock
@@ -30,10 +29,8 @@ class FileCheck:
 
     def run(self, file: IO[bytes]) -> set[str]:
         """Fills in the job's figures, and returns the questions or resources that rows name."""
-        try:
-            return self._stage(file, self.options.dates)
-        except cells.DateOrderNeeded:
-            return self._stage(file, self._date_order(file))
+        columns, dates = KINDS[self.job.kind].required, self.options.dates
+        return with_date_order(file, columns, dates, lambda order: self._stage(file, order))
 
     def _stage(self, file: IO[bytes], dates: DateOrder | None) -> set[str]:
         kind, job, bad = KINDS[self.job.kind], self.job, BadRows()
@@ -77,14 +74,3 @@ class FileCheck:
     def _refuse_if_bad(self, bad: BadRows) -> None:
         if bad.count and not self.options.skip_bad_rows:
             raise Invalid.listing(bad.listed, bad.count)
-
-    def _date_order(self, file: IO[bytes]) -> DateOrder:
-        with open_sheet(file, KINDS[self.job.kind].required) as sheet:
-            at = sheet.columns.index("time")
-            order = cells.date_order(row[at] for _, row in sheet.rows if at < len(row))
-        if order is None:
-            raise Invalid(
-                "no date in the column time shows the order of its parts: "
-                "give the option `dates` as day-first or month-first"
-            )
-        return order

@@ -1,19 +1,21 @@
 """Turns a sheet's rows into checked objects, and collects what is wrong with the others."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import IO, Any, TypeVar
 
 from pydantic import ValidationError
 
 from lexicast_gateway.imports import cells
 from lexicast_gateway.imports.kinds import FIELD_OF_COLUMN, Kind
-from lexicast_gateway.imports.sheets import Sheet
+from lexicast_gateway.imports.sheets import Sheet, open_sheet
 from lexicast_shared import limits
 from lexicast_shared.errors import Invalid
 from lexicast_shared.names import DateOrder
 from lexicast_shared.schemas.problems import Fault, cause_of
+
+T = TypeVar("T")
 
 _ONE_OPTION = re.compile(r"[a-d]|(option|choice)_?[a-z0-9]")
 
@@ -79,3 +81,24 @@ class RowReader:
                     self._bad.add(line, column, str(error))
             else:
                 yield line, checked
+
+
+def with_date_order(
+    file: IO[bytes],
+    columns: tuple[str, ...],
+    given: DateOrder | None,
+    read: Callable[[DateOrder | None], T],
+) -> T:
+    """Reads a file again if a date such as 01/02/2026 needs the order that other dates show."""
+    try:
+        return read(given)
+    except cells.DateOrderNeeded:
+        with open_sheet(file, columns) as sheet:
+            at = sheet.columns.index("time")
+            order = cells.date_order(row[at] for _, row in sheet.rows if at < len(row))
+    if order is None:
+        raise Invalid(
+            "no date in the column time shows the order of its parts: "
+            "give the option `dates` as day-first or month-first"
+        )
+    return read(order)

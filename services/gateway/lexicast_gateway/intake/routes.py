@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Request
 
 from lexicast_gateway.access.pseudonyms import Pseudonyms
 from lexicast_gateway.intake.identity import ContentIds
@@ -19,6 +19,7 @@ from lexicast_shared.schemas.events import Event, Receipt
 from lexicast_shared.schemas.fields import Nothing
 from lexicast_shared.schemas.problems import Fault
 
+_PURPOSE_HEADERS = ("sec-purpose", "purpose")
 _EXAMPLE = [
     {"type": "search", "learner": "learner-001", "query": "present perfect"},
     {"type": "view", "learner": "learner-001", "resource": "lesson-12", "duration": 95},
@@ -34,12 +35,16 @@ def intake_routes(runtime: Runtime, pseudonyms: Pseudonyms) -> APIRouter:
         events: Annotated[
             list[Event], Body(max_length=limits.EVENTS_PER_REQUEST, examples=[_EXAMPLE])
         ],
+        request: Request,
     ) -> Receipt:
         """The reply comes once the events are stored durably. One wrong event refuses them all.
 
-        Give each an `id` or a `time`, and a retry counts once.
+        Give each an `id` or a `time`, and a retry counts once. Views are dropped from a request
+        that has `Sec-Purpose: prefetch`, since no learner saw them.
         """
         await _require_on_scale(runtime, events)
+        if any(request.headers.get(name, "").startswith("prefetch") for name in _PURPOSE_HEADERS):
+            events = [event for event in events if event.type != "view"]
         ids, messages = _as_messages(events, pseudonyms, clock.now())
         await runtime.publish(messages)
         metrics.EVENTS_ACCEPTED.inc(len(ids))

@@ -13,7 +13,9 @@ from lexicast_shared.runtime import Runtime
 from lexicast_shared.schemas.diagnosis import Diagnosis
 from lexicast_shared.schemas.exams import Forecast, ForecastQuery
 from lexicast_shared.schemas.fields import ById, Id
+from lexicast_shared.schemas.keywords import OfferedKeywords, Typing, TypingQuery
 from lexicast_shared.schemas.learners import LearnerExport, Profile, ProfileWrite
+from lexicast_shared.schemas.paths import Goal, LearningPath, PathQuery
 from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchOptions, PrefetchQuery
 
 
@@ -25,6 +27,21 @@ def learner_routes(runtime: Runtime, pseudonyms: Pseudonyms) -> APIRouter:
         """What the learner will need next. Completed and withdrawn resources never appear."""
         query = read_query(request, PrefetchQuery, learner=pseudonyms(id))
         return await runtime.call(calls.PREFETCH, query)
+
+    @router.get("/keywords", openapi_extra=described_query(Typing))
+    async def complete_keyword(id: PathId, request: Request) -> OfferedKeywords:
+        """Suggestions as the learner types: the catalogue's keywords, and their own searches."""
+        query = read_query(request, TypingQuery, learner=pseudonyms(id))
+        return await runtime.call(calls.COMPLETE_KEYWORD, query)
+
+    @router.get("/path")
+    async def learning_path(id: PathId, goal: Annotated[Goal, Query()]) -> LearningPath:
+        """A goal's resources after their prerequisites, less what is completed or mastered."""
+        learner = pseudonyms(id)
+        points = (await runtime.call(calls.DIAGNOSE, ById(id=learner))).knowledge_points
+        mastered = [point.id for point in points if point.mastered]
+        query = PathQuery(learner=learner, goal=goal, mastered=mastered)
+        return await runtime.call(calls.LEARNING_PATH, query)
 
     @router.get("/diagnosis")
     async def diagnosis(id: PathId) -> Diagnosis:
@@ -50,6 +67,7 @@ def learner_routes(runtime: Runtime, pseudonyms: Pseudonyms) -> APIRouter:
             events=[event for _, _, event in events],
             papers=[paper for each in held for paper in each.papers],
             interests={key: weight for each in held for key, weight in each.interests.items()},
+            prefetch_lists=[served for each in held for served in each.prefetch_lists],
             diagnosis=next((each.diagnosis for each in held if each.diagnosis), None),
         )
 

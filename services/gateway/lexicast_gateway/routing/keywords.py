@@ -13,6 +13,8 @@ from lexicast_shared.schemas.keywords import (
     Classifications,
     KeywordLink,
     LinkQuery,
+    OfferedKeywords,
+    RelatedQuery,
     Suggestion,
     TextBatch,
 )
@@ -47,5 +49,10 @@ def keyword_routes(runtime: Runtime) -> APIRouter:
     async def list_keyword_links(query: Annotated[LinkQuery, Query()]) -> Page[KeywordLink]:
         """Typed links between keywords, trained from texts with entity marks."""
         return await runtime.call(calls.LIST_LINKS, query)
+
+    @router.get("/related-keywords")
+    async def list_related_keywords(query: Annotated[RelatedQuery, Query()]) -> OfferedKeywords:
+        """The catalogue's keywords that go with this one, by meaning and by use."""
+        return await runtime.call(calls.RELATED_KEYWORDS, query)
 
     return router

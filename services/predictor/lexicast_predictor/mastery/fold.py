@@ -6,12 +6,13 @@ the score less its chance: a right answer never lowers an estimate, and a wrong 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from math import exp
+from math import exp, log
 
 import msgspec
 
 from lexicast_predictor.calibration.fit import Calibration
 from lexicast_shared.activity import Activity, Effects
+from lexicast_shared.schemas.diagnosis import ENOUGH_ANSWERS, WEAK_BELOW
 from lexicast_shared.schemas.questions import QuestionTags
 
 LEVEL_LIMIT = 5.0
@@ -19,6 +20,7 @@ LEVEL_LIMIT = 5.0
 _DRIFT = 0.0005
 # This many answers of a type weigh as much, for that type, as the learner's overall ability.
 _TYPE_EVIDENCE = 20
+_WEAK_LOGIT = log(WEAK_BELOW / (1 - WEAK_BELOW))
 
 
 class Skill(msgspec.Struct, array_like=True, gc=False):
@@ -26,6 +28,8 @@ class Skill(msgspec.Struct, array_like=True, gc=False):
     variance: float = 1.0
     answers: int = 0
     total_score: float = 0.0
+    weak_since: int = 0
+    """The time of the last answer that did not find it weak already."""
 
     def observe(self, difficulty: float, score: float) -> None:
         chance = chance_at(self.level, difficulty)
@@ -43,8 +47,8 @@ class Mastery(msgspec.Struct, array_like=True, gc=False):
     types: dict[str, Skill] = {}
     points: dict[str, Skill] = {}
     waiting_answers: int = 0
-    announced: list[str] | None = None
-    """The weak points last announced from this state."""
+    announced: list[tuple[str, int]] | None = None
+    """The weak points last announced from this state, each with its number of answers."""
 
     def level_in(self, question_type: str) -> float:
         skill = self.types.get(question_type)
@@ -82,11 +86,14 @@ class MasteryFold:
         difficulty = self.calibration.difficulty(event.subject, tags.type)
         score = event.value or 0.0
         state.overall.observe(difficulty, score)
+        weak_level = self.calibration.typical + _WEAK_LOGIT
         for skills, areas in ((state.types, (tags.type,)), (state.points, tags.knowledge_points)):
             for area in areas:
                 skill = skills.get(area)
                 if skill is None:
                     skill = skills[area] = Skill()
+                if skill.level >= weak_level or skill.answers < ENOUGH_ANSWERS:
+                    skill.weak_since = event.time
                 skill.observe(difficulty, score)
 
     def chance(self, state: Mastery, question: str) -> float:

@@ -1,14 +1,16 @@
 """Keeps each learner's mastery, and announces their weak points when those change."""
 
+from itertools import starmap
+
 from sqlalchemy import Connection
 
 from lexicast_predictor.knowledge import QUESTIONS, Knowledge
 from lexicast_predictor.mastery.diagnosis import diagnose, weak_points
-from lexicast_predictor.mastery.fold import Mastery
+from lexicast_predictor.mastery.fold import Mastery, Skill
 from lexicast_shared.eventlog import topics
 from lexicast_shared.eventlog.messages import Message
 from lexicast_shared.eventlog.outbox import announce
-from lexicast_shared.schemas.diagnosis import Diagnosis, WeakPoints
+from lexicast_shared.schemas.diagnosis import Diagnosis, WeakPoint, WeakPoints
 from lexicast_shared.schemas.fields import ById
 from lexicast_shared.schemas.learners import Holdings
 from lexicast_shared.schemas.questions import QuestionTags
@@ -39,8 +41,14 @@ class Learners:
         fold = self._knowledge.fold()
         news = {}
         for learner, state in changed.items():
-            points = weak_points(state, fold)
-            if points != state.announced:
-                state.announced = points
-                news[learner] = WeakPoints.model_construct(knowledge_points=points)
+            weak = {point: state.points[point] for point in weak_points(state, fold)}
+            answered = [(point, skill.answers) for point, skill in weak.items()]
+            if answered != state.announced:
+                state.announced = answered
+                news[learner] = WeakPoints(knowledge_points=list(starmap(_told, weak.items())))
         announce(connection, topics.WEAK_POINTS, news)
+
+
+def _told(point: str, skill: Skill) -> WeakPoint:
+    missed = round(skill.answers - skill.total_score)
+    return WeakPoint(id=point, answers=skill.answers, missed=missed, since=skill.weak_since)

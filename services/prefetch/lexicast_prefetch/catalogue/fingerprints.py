@@ -5,6 +5,9 @@ import hashlib
 import struct
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
+
 _PACKED = struct.Struct("=Q")
 
 
@@ -23,3 +26,11 @@ def add_to(packed: bytearray, resource: str) -> bool:
     start = place * _PACKED.size
     packed[start:start] = _PACKED.pack(mark)
     return True
+
+
+def held_by(packed: bytearray, marks: NDArray[np.uint64]) -> NDArray[np.bool_]:
+    if not packed:
+        return np.zeros(len(marks), np.bool_)
+    held = np.frombuffer(packed, np.uint64)
+    found: NDArray[np.bool_] = held.take(held.searchsorted(marks), mode="clip") == marks
+    return found

@@ -10,13 +10,12 @@ class Guess(BaseModel):
     confidence: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class GuessedCategories:
     guesses: dict[str, Guess] = field(default_factory=dict)
-    revision: int = 0
 
     def updated(self, changed: dict[str, Guess]) -> "GuessedCategories":
-        return GuessedCategories(self.guesses | changed, self.revision + 1)
+        return GuessedCategories(self.guesses | changed)
 
     def of(self, category: str) -> dict[str, float]:
         return {id: g.confidence for id, g in self.guesses.items() if g.category == category}

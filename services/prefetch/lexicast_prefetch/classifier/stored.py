@@ -39,9 +39,11 @@ class Array(msgspec.Struct):
         scale = float(np.abs(values).max()) / 127
         return cls(values.shape, "i1", scale, np.rint(values / scale).astype("i1").tobytes())
 
+    def raw(self) -> NDArray[Any]:
+        return np.frombuffer(self.data, self.type).reshape(self.shape)
+
     def values(self) -> NDArray[np.float32]:
-        stored = np.frombuffer(self.data, self.type).reshape(self.shape)
-        return np.asarray(stored * np.float32(self.scale), np.float32)
+        return np.asarray(self.raw() * np.float32(self.scale), np.float32)
 
 
 class Rejection(msgspec.Struct):

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,12 +42,22 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def shown(self, sign: str = "") -> str:
+        return f"{self.value:{sign}.3f} ({self.low:{sign}.3f} to {self.high:{sign}.3f})"
+
 
 class Scores(NamedTuple):
     macro_f1: Estimate
     accuracy: Estimate
     confusions: list[tuple[tuple[str, str], int]]
     """The commonest errors, as the true label and the one given."""
+
+
+def resampled(count: int, seed: int) -> Iterator[NDArray[np.intp]]:
+    """How often each bootstrap resample draws each of `count` things."""
+    random = np.random.default_rng(seed)
+    for _ in range(_RESAMPLES):
+        yield np.bincount(random.integers(count, size=count), None, count)
 
 
 def score(truth: Sequence[str], predicted: Sequence[str], seed: int) -> Scores:
@@ -59,10 +69,7 @@ def score(truth: Sequence[str], predicted: Sequence[str], seed: int) -> Scores:
     def both(weights: NDArray[Any]) -> tuple[float, float]:
         return macro_f1(given, weights), float(np.average(true == given, weights=weights))
 
-    random = np.random.default_rng(seed)
-    draws = (
-        np.bincount(random.integers(count, size=count), None, count) for _ in range(_RESAMPLES)
-    )
+    draws = resampled(count, seed)
     lows, highs = np.nanquantile([both(draw) for draw in draws], [0.025, 0.975], axis=0).tolist()
     f1, accuracy = map(Estimate, both(np.ones(count)), lows, highs)
     errors = Counter(pair for pair in zip(truth, predicted, strict=True) if pair[0] != pair[1])

@@ -1,4 +1,4 @@
-"""Keyword interest that fades with time, and the steps that others learn "opened next" from."""
+"""A learner's fading interests, where they have been, and what they add to the counts."""
 
 import heapq
 from dataclasses import dataclass
@@ -7,33 +7,40 @@ import msgspec
 
 from lexicast_prefetch.catalogue.fingerprints import add_to
 from lexicast_prefetch.catalogue.index import ResourceIndex
+from lexicast_prefetch.crowd.scopes import count_first_visit
+from lexicast_prefetch.interests.cleaning import Pace, strength_of
 from lexicast_prefetch.language.terms import phrase
 from lexicast_shared import clock
 from lexicast_shared.activity import Activity, Effects
 
-EVERYONE = ""
-"""The scope that counts each resource's learners. Under a resource's id, what followed it."""
-
-STRENGTHS = {
-    "view": 1.0,
-    "click": 1.0,
-    "search": 2.0,
-    "enrol": 2.0,
-    "bookmark": 3.0,
-    "complete": 2.0,
-}
+RECENT_KEPT = 5
 _KEYWORDS_KEPT = 32
-_RECENT_KEPT = 3
+_SEARCHES_KEPT = 10
+_REPEAT_WITHIN = 60 * clock.SECOND
 
 
 class Interests(msgspec.Struct, array_like=True, gc=False):
     time: int = 0
+    """Of the latest event."""
     weights: dict[str, float] = {}
     """As they stood at `time`."""
     recent: list[str] = []
     """The last different resources, newest first."""
+    searches: list[str] = []
+    """The last different ones, newest first. They reach no count and no model."""
+    search_time: int = 0
+    moves_since_search: int = 0
     seen: bytearray = bytearray()
     completed: bytearray = bytearray()
+    pace: Pace = msgspec.field(default_factory=Pace)
+    last_type: str = ""
+
+    def strongest(self, count: int) -> dict[str, float]:
+        """The first weighs 1. Time fades all alike, so it drops out here."""
+        weights = self.weights
+        best = sorted(weights, key=weights.__getitem__, reverse=True)[:count]
+        top = weights[best[0]] if best else 0
+        return {each: weights[each] / top for each in best if weights[each] > top / 1_000}
 
 
 @dataclass(frozen=True)
@@ -49,31 +56,59 @@ class InterestFold:
         return Interests()
 
     def step(self, state: Interests, event: Activity, effects: Effects) -> None:
-        if event.type == "search":
-            self._reinforce(state, event, tuple(filter(None, [phrase(event.subject)])))
-            return
-        resource = event.subject
-        # Only a first visit counts for others, so no one learner can move a count by more than 1.
-        if add_to(state.seen, resource):
-            effects.counts[EVERYONE, resource] += 1
-            if state.recent:
-                effects.counts[state.recent[0], resource] += 1
+        """An automated learner's events may come out of order; no one else's do."""
+        pace, gap = state.pace, event.time - state.time
+        same = (event.type, event.subject) == (state.last_type, pace.subject)
+        pace.note(event)
+        if pace.automated:
+            effects.counts.clear()
+        visit = self._search if event.type == "search" else self._visit
+        keywords = visit(state, event, effects)
+        state.last_type = event.type
+        if same and 0 <= gap < _REPEAT_WITHIN:
+            keywords = ()
+        self._reinforce(state, gap, keywords, strength_of(event))
+
+    def _search(self, state: Interests, event: Activity, _: Effects) -> tuple[str, ...]:
+        query = phrase(event.subject)
+        if query and event.time >= state.time:
+            state.searches = _with_newest(query, state.searches, _SEARCHES_KEPT)
+            state.search_time, state.moves_since_search = event.time, 0
+        return (query,) if query else ()
+
+    def _visit(self, state: Interests, event: Activity, effects: Effects) -> tuple[str, ...]:
+        resource, automated = event.subject, state.pace.automated
+        listing = self.index.listing(resource)
+        if not listing:
+            if automated:  # or made-up ids would grow its state without end
+                return ()
+            effects.missing.add(resource)
+        if add_to(state.seen, resource) and not automated:
+            count_first_visit(effects.counts, resource, event.time, state.recent)
         if event.type == "complete":
             add_to(state.completed, resource)
-        others = [each for each in state.recent if each != resource]
-        state.recent = [resource, *others][:_RECENT_KEPT]
-        if listing := self.index.listing(resource):
-            self._reinforce(state, event, listing.keywords)
-        else:
-            effects.missing.add(resource)
+        if event.time >= state.time and state.recent[:1] != [resource]:
+            state.recent = _with_newest(resource, state.recent, RECENT_KEPT)
+            state.moves_since_search += 1
+        return listing.keywords if listing else ()
 
-    def _reinforce(self, state: Interests, event: Activity, keywords: tuple[str, ...]) -> None:
-        strength = STRENGTHS[event.type]
-        fading = 0.5 ** ((event.time - state.time) / (self.half_life_days * clock.DAY))
-        weights = {keyword: weight * fading for keyword, weight in state.weights.items()}
+    def _reinforce(
+        self, state: Interests, gap: int, keywords: tuple[str, ...], strength: float
+    ) -> None:
+        fading = 0.5 ** (abs(gap) / (self.half_life_days * clock.DAY))
+        weights = state.weights
+        if gap > 0:
+            state.time += gap
+            weights = {keyword: weight * fading for keyword, weight in weights.items()}
+        else:
+            strength *= fading
         for keyword in keywords:
             weights[keyword] = weights.get(keyword, 0) + strength
         if len(weights) > 2 * _KEYWORDS_KEPT:
             kept = heapq.nlargest(_KEYWORDS_KEPT, weights, key=weights.__getitem__)
             weights = {keyword: weights[keyword] for keyword in kept}
-        state.time, state.weights = event.time, weights
+        state.weights = weights
+
+
+def _with_newest(newest: str, earlier: list[str], count: int) -> list[str]:
+    return [newest, *(each for each in earlier if each != newest)][:count]

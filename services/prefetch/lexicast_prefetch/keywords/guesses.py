@@ -6,7 +6,7 @@ from lexicast_prefetch.catalogue.guessed import Guess, GuessedCategories
 from lexicast_prefetch.classifier.labels import OTHER
 from lexicast_prefetch.keywords.material import text_of
 from lexicast_prefetch.keywords.reading import Reader
-from lexicast_prefetch.keywords.stores import RESOURCES
+from lexicast_prefetch.stores import RESOURCES
 from lexicast_shared.models.store import Live
 from lexicast_shared.service import Service
 from lexicast_shared.state.documents import Documents
@@ -21,7 +21,7 @@ class _Progress(BaseModel):
     reached: tuple[int, str] = (0, "")
 
 
-_GUESSES = Documents("guess", Guess)
+GUESSES = Documents("guess", Guess)
 _PROGRESS = Documents("guessing", _Progress)
 
 
@@ -29,7 +29,7 @@ class Guesser:
     def __init__(self, service: Service, reader: Mirror[Live[Reader]]) -> None:
         self._service = service
         self._reader = reader
-        self.guessed = _GUESSES.mirror_as(
+        self.guessed = GUESSES.mirror_as(
             service.mirrors, GuessedCategories(), GuessedCategories.updated
         )
         service.workers.append(Worker("category-guessing", self._step, 0.5))
@@ -55,7 +55,7 @@ class Guesser:
                 for each, (label, confidence) in zip(lacking, labels, strict=True)
             }
             with db.write() as connection:
-                _GUESSES.put(connection, guesses)
+                GUESSES.put(connection, guesses)
                 _PROGRESS.put(connection, {"": _Progress(model=version, reached=changed[-1][0])})
         self._service.mirrors.refresh()
         return True

@@ -1,9 +1,12 @@
-"""Makes the two models from a platform's material, for `train` and `evaluate` alike."""
+"""Makes the models from a platform's material, for `train` and `evaluate` alike."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from lexicast_prefetch.associations.learning import learn_meanings
+from lexicast_prefetch.associations.meanings import StoredMeanings
+from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.classifier.devices import device_named
 from lexicast_prefetch.classifier.examples import Example, can_classify
 from lexicast_prefetch.classifier.fit import Trainer
@@ -35,6 +38,10 @@ class Learning:
         classifier = Reader(model, self.device).classifier
         model.links = find_links(self.material, classifier)
         return learnt
+
+    def meanings(self, index: ResourceIndex) -> StoredMeanings:
+        digest = self.material.digest(self.options)
+        return learn_meanings(index, self.trainer.table, self.options.subwords, digest)
 
     def _learn(self, examples: list[Example]) -> Learnt:
         digest, usage = self.material.digest(self.options), self._lexicon.usage

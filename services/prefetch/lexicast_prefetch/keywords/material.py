@@ -44,6 +44,10 @@ def text_of(resource: Resource) -> str:
     return without_marks(f"{resource.title}\n{resource.text or ''}".strip())
 
 
+def opening_of(resource: Resource) -> str:
+    return text_of(resource)[:_CHARACTERS_OF_A_RESOURCE]
+
+
 def gather(resources: Iterable[Resource], labelled: Iterable[LabelledText]) -> Material:
     """The same whatever order things come in."""
     categories: list[Example] = []
@@ -51,7 +55,7 @@ def gather(resources: Iterable[Resource], labelled: Iterable[LabelledText]) -> M
     texts: set[str] = set()
     keywords: set[str] = set()
     for resource in resources:
-        whole = text_of(resource)[:_CHARACTERS_OF_A_RESOURCE]
+        whole = opening_of(resource)
         texts.add(whole)
         keywords.update(map(phrase, resource.keywords + resource.knowledge_points))
         categories += _examples_in(resource, whole)

@@ -5,8 +5,8 @@ from itertools import islice
 
 from lexicast_prefetch.keywords.reading import Reader, classify
 from lexicast_prefetch.keywords.stored import KeywordModel, Link
-from lexicast_prefetch.keywords.stores import CATEGORIES, RELATIONS
 from lexicast_prefetch.language.terms import phrase
+from lexicast_prefetch.stores import CATEGORIES, RELATIONS
 from lexicast_shared import calls
 from lexicast_shared.schemas.fields import Page, Paging
 from lexicast_shared.schemas.keywords import (

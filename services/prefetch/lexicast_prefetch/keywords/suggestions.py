@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from lexicast_prefetch.classifier.labels import OTHER
 from lexicast_prefetch.keywords.material import text_of
 from lexicast_prefetch.keywords.reading import Reader
-from lexicast_prefetch.keywords.stores import RESOURCES
+from lexicast_prefetch.stores import RESOURCES
 from lexicast_shared import calls
 from lexicast_shared.errors import NotFound
 from lexicast_shared.models.store import Live

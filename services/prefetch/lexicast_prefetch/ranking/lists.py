@@ -1,75 +1,103 @@
-"""Gathers a learner's situation and answers with a ranked list. It waits on no other service."""
+"""Answers a request for a prefetch list."""
 
-import secrets
+from typing import Any
 
-from sqlalchemy import Connection
-
-from lexicast_prefetch.catalogue.guessed import GuessedCategories
-from lexicast_prefetch.catalogue.index import ResourceIndex
-from lexicast_prefetch.interests.fold import EVERYONE, Interests
+from lexicast_prefetch import stores
+from lexicast_prefetch.attribution.ledger import Ledger
+from lexicast_prefetch.catalogue.index import Facets, Listing
 from lexicast_prefetch.keywords.queries import Queries
-from lexicast_prefetch.ranking.blend import Search, Situation, anchors, rank
-from lexicast_shared.eventlog import topics
-from lexicast_shared.schemas.diagnosis import WeakPoints
-from lexicast_shared.schemas.learners import Preferences
+from lexicast_prefetch.ranking.fetching import is_page, worth_fetching
+from lexicast_prefetch.ranking.learners import Learners
+from lexicast_prefetch.ranking.rank import Ranking
+from lexicast_prefetch.ranking.search import Asked, standing_search
+from lexicast_prefetch.ranking.situation import Wanted
+from lexicast_prefetch.strategies.rank import Strategies
+from lexicast_prefetch.strategies.stored import Baselines
+from lexicast_shared import calls
+from lexicast_shared.names import StrategyName
 from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchQuery
 from lexicast_shared.service import Service
-from lexicast_shared.state.counts import TopCounts
-from lexicast_shared.state.documents import Documents, get_pair
-from lexicast_shared.state.learners import LearnerStates
-from lexicast_shared.state.mirror import Mirror
-
-_FOLLOWERS = 30
-_POPULAR = 100
 
 
 class PrefetchLists:
     def __init__(
         self,
         service: Service,
-        index: Mirror[ResourceIndex],
-        states: LearnerStates[Interests],
+        learners: Learners,
         queries: Queries,
-        guessed: Mirror[GuessedCategories],
+        ledger: Ledger,
+        usual_strategy: StrategyName,
     ) -> None:
-        self._index = index
-        self._states = states
+        self._learners = learners
         self._queries = queries
-        self._guessed = guessed
-        self._counts = TopCounts(service.mirrors)
-        self._weak_points = Documents("weak-points", WeakPoints)
-        self._preferences = Documents("preferences", Preferences)
-        service.consumer.on(topics.WEAK_POINTS, self._weak_points.copy)
-        service.consumer.on(topics.PREFERENCES, self._preferences.copy)
+        self._ledger = ledger
+        self._usual_strategy = usual_strategy
+        self._baselines = stores.BASELINES.mirror_as(service.mirrors, Baselines)
+        service.answers(calls.PREFETCH, self._answer)
 
-    async def answer(self, query: PrefetchQuery) -> PrefetchList:
-        situation = await self._states.read(
-            query.learner, lambda connection, state: self._situation(connection, query, state)
+    async def _answer(self, request: PrefetchQuery) -> PrefetchList:
+        situation = await self._learners.situation(request.learner, request.resource)
+        facets, query = (
+            Facets.of(request.category, request.level, request.language),
+            request.query.strip(),
         )
-        about = await self._queries.read(query.query) if query.query.strip() else None
-        search = Search(about, self._guessed.value) if about else None
-        ranking = rank(self._index.value, situation, query, search)
-        return PrefetchList(
-            id=secrets.token_hex(12),
-            keywords=ranking.keywords,
-            resources=ranking.resources,
-            query=about,
-            fallback=not ranking.personal,
+        asked = Asked(query) if query else standing_search(situation.interests, situation.crowd.now)
+        read = await self._queries.read(asked.text) if asked else None
+        if asked and read:
+            searcher = self._queries.searcher(situation.finder)
+            situation = situation._replace(search=searcher.search(asked, read, facets))
+
+        version, (ranker, _) = self._learners.learnt.value
+        strategies = Strategies(ranker, self._baselines.value.model)
+        strategy = strategies.available(request.strategy or self._usual_strategy)
+        include_seen = bool(query) if request.include_seen is None else request.include_seen
+        wanted = Wanted(request.limit, facets, include_seen, request.resource)
+        ranking = strategies.rank(strategy, situation, wanted)
+        fetched = worth_fetching(ranking, request.budget)
+        return PrefetchList.model_validate(
+            {
+                "id": self._ledger.served(request.learner, strategy, ranking.listings, fetched),
+                "strategy": strategy,
+                "keywords": [
+                    {"keyword": keyword, "weight": _rounded(weight)}
+                    for keyword, weight in ranking.keywords.items()
+                ],
+                "resources": _resources(ranking),
+                "fetch": _plan(fetched),
+                "query": read if query else None,
+                "model": version if ranker.trained else 0,
+                "fallback": not ranking.personal,
+            }
         )
 
-    def _situation(
-        self, connection: Connection, query: PrefetchQuery, interests: Interests
-    ) -> Situation:
-        weak, preferences = get_pair(
-            connection, query.learner, self._weak_points, self._preferences
-        )
-        return Situation(
-            interests=interests,
-            weak_points=weak.knowledge_points if weak else (),
-            level=preferences.level if preferences else None,
-            opened_next=[
-                (anchor, self._counts.of(connection, anchor, _FOLLOWERS))
-                for anchor in anchors(interests, query.resource)
-            ],
-            popular=self._counts.of(connection, EVERYONE, _POPULAR),
-        )
+
+def _resources(ranking: Ranking) -> list[dict[str, Any]]:
+    chances = ranking.probabilities
+    return [
+        {
+            "id": listing.id,
+            "title": listing.title,
+            "url": listing.url,
+            "bytes": listing.bytes,
+            "reasons": ranking.reasons[at],
+            "score": _rounded(ranking.scores[at]),
+            "probability": _rounded(chances[at]) if chances else None,
+        }
+        for at, listing in enumerate(ranking.listings)
+    ]
+
+
+def _plan(fetched: list[Listing]) -> dict[str, Any]:
+    urls = list(dict.fromkeys(each.url for each in fetched if each.url))
+    pages = list(filter(is_page, urls))
+    return {
+        "resources": [each.id for each in fetched],
+        "urls": urls,
+        "bytes": sum(each.bytes or 0 for each in fetched),
+        "speculation_rules": {"prefetch": [{"urls": pages}] if pages else []},
+    }
+
+
+def _rounded(value: float) -> float:
+    """Several times as quick as `round` with a number of digits."""
+    return int(value * 100_000 + 0.5) / 100_000

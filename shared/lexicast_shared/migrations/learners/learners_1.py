@@ -3,7 +3,7 @@
 from alembic import op
 from sqlalchemy import BigInteger, Column, Double, LargeBinary, Text
 
-from lexicast_shared.db.tables import Key
+from lexicast_shared.db.tables import Key, Serial
 
 revision = "learners_1"
 down_revision = None
@@ -42,4 +42,8 @@ def upgrade() -> None:
         Column("total", BigInteger, nullable=False),
         sqlite_with_rowid=False,
     )
-    op.create_index("counts_by_total", "counts", ["scope", "total", "item"])
+    op.create_table(
+        "count_changes",
+        Column("revision", Serial, primary_key=True, autoincrement=False),
+        Column("totals", LargeBinary, nullable=False),
+    )

@@ -1,32 +1,24 @@
-"""`lexicast evaluate`: reads files as an import does, and prints each model's figures."""
+"""`lexicast evaluate keywords`."""
 
-import csv
-import logging
-import os
-import re
 import time
-import warnings
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
+from lexicast.evaluation.files import read_rows, require_writable, write_rows
 from lexicast.terminal import complain, meter, say
 from lexicast_gateway.imports.kinds import KINDS, Kind
-from lexicast_gateway.imports.rows import BadRows, RowReader
-from lexicast_gateway.imports.sheets import open_sheet
 from lexicast_prefetch.classifier.labels import OTHER, spellings
 from lexicast_prefetch.evaluation.models import labels_by, require_learnable
-from lexicast_prefetch.evaluation.scores import Estimate, score
+from lexicast_prefetch.evaluation.scores import score
 from lexicast_prefetch.keywords.material import gather
-from lexicast_shared.errors import Invalid, LexicastError
+from lexicast_shared.errors import Invalid
 from lexicast_shared.names import KeywordModelName
 from lexicast_shared.schemas.fields import Label
 from lexicast_shared.schemas.keywords import AnyText
 from lexicast_shared.settings import Settings
 
 _USUAL_MODELS: list[KeywordModelName] = ["cnn", "knn", "lda", "tfidf"]
-_FORMULA = re.compile(r"[=@]|[+-](?![\d.]*$)")
 
 
 class _TestRow(BaseModel):
@@ -40,13 +32,10 @@ _TEST_ROWS = Kind(_TestRow, (), KINDS["texts"].readers)
 def evaluate_keywords(
     train: Path, test: Path, names: list[KeywordModelName], out: Path | None, settings: Settings
 ) -> None:
-    # The libraries remark on small files in ways that a user cannot act on.
-    warnings.simplefilter("ignore")
-    logging.getLogger("gensim").setLevel(logging.ERROR)
-    taught = [row for _, row in _rows(train, KINDS["texts"], ("text", "label"))]
+    taught = [row.checked for row in read_rows(train, KINDS["texts"], ("text", "label"))]
     texts, truth = _test_rows(test)
     if out:
-        _require_writable(out, train, test)
+        require_writable(out, train, test)
     elif not truth:
         raise Invalid(f"{test} has no labels to score: give --predictions to have it labelled")
     material = gather([], taught)
@@ -60,7 +49,7 @@ def evaluate_keywords(
             labels = labels_by(name, material, texts, settings, progress.show)
         complain(f"{name}: took {time.perf_counter() - started:.0f} s")
         if out and not place:
-            _write_labels(out, labels)
+            write_rows(out, ["label"], ([label] for label in labels))
         if not truth:
             return
         spelling = spellings([*truth, *labels])
@@ -68,8 +57,8 @@ def evaluate_keywords(
         scores = score(true, given, settings.keyword.seed)
         if not place:
             say(f"{'model':<11}{'macro-F1 (95% interval)':<26}accuracy (95% interval)")
-        macro_f1 = "undefined" if set(true) == {OTHER} else _shown(scores.macro_f1)
-        say(f"{name:<11}{macro_f1:<26}{_shown(scores.accuracy)}")
+        macro_f1 = "undefined" if set(true) == {OTHER} else scores.macro_f1.shown()
+        say(f"{name:<11}{macro_f1:<26}{scores.accuracy.shown()}")
         confusions.append((name, scores.confusions))
     for name, errors in confusions:
         if errors:
@@ -77,23 +66,9 @@ def evaluate_keywords(
             say("\n".join(f"{count:>6,}  {true} -> {given}" for (true, given), count in errors))
 
 
-def _rows(path: Path, kind: Kind, columns: tuple[str, ...]) -> list[tuple[int, Any]]:
-    bad = BadRows()
-    try:
-        with path.open("rb") as file, open_sheet(file, columns) as sheet:
-            # A lone empty cell is a text, where a blank line or a row of separators is no row.
-            filled = (row for row in sheet.rows if len(row[1]) == 1 or "".join(row[1]).strip())
-            rows = list(RowReader(sheet._replace(rows=filled), kind, None, bad))
-        if bad.count:
-            raise Invalid.listing(bad.listed, bad.count)
-    except LexicastError as error:
-        raise Invalid(f"{path}: {error.detail}", error.faults[1:]) from error
-    return rows
-
-
 def _test_rows(path: Path) -> tuple[list[str], list[str]]:
     """The texts, and their labels if the file has any."""
-    rows = _rows(path, _TEST_ROWS, ("text",))
+    rows = [row[:2] for row in read_rows(path, _TEST_ROWS, ("text",))]
     if not any(row.text for _, row in rows):
         raise Invalid(f"{path}: the file has no rows with a text")
     labels = [row.label for _, row in rows if row.label]
@@ -113,21 +88,3 @@ def _check_labels(taught: list[str], truth: list[str]) -> None:
         if len(unknown) == len(wanted):
             raise Invalid(f"the training file lacks all {some}")
         complain(f"The training file lacks {some}.")
-
-
-def _require_writable(out: Path, *inputs: Path) -> None:
-    """Checked first, so that minutes of training are not lost to a slip."""
-    if out.exists() and any(map(out.samefile, inputs)):
-        raise Invalid(f"--predictions would overwrite {out}, which is an input")
-    if not (out.parent.is_dir() and os.access(out if out.exists() else out.parent, os.W_OK)):
-        raise Invalid(f"--predictions: {out} cannot be written")
-
-
-def _write_labels(out: Path, labels: list[str]) -> None:
-    with out.open("w", encoding="utf-8", newline="") as file:
-        cells = (f"'{label}" if _FORMULA.match(label) else label for label in labels)
-        csv.writer(file, lineterminator="\n").writerows([cell] for cell in ("label", *cells))
-
-
-def _shown(estimate: Estimate) -> str:
-    return f"{estimate.value:.3f} ({estimate.low:.3f} to {estimate.high:.3f})"

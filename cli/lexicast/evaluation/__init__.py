@@ -1,0 +1,1 @@
+"""`lexicast evaluate`: reads files as an import does, and prints each model's figures."""

@@ -1,0 +1,54 @@
+// Fetches what lexicast expects a learner to open next. docs/prefetching.md shows how to use it.
+(() => {
+  "use strict";
+  const STORE = "lexicast.list";
+  let hints = [];
+
+  // Storage throws where the browser blocks it, and then only attribution is lost.
+  const attempt = (work) => {
+    try {
+      return work();
+    } catch {
+      return null;
+    }
+  };
+  // Read now, before this page's own list replaces it.
+  const cameFrom = attempt(() => JSON.parse(sessionStorage.getItem(STORE)));
+
+  const whenShown = (work) =>
+    document.prerendering
+      ? document.addEventListener("prerenderingchange", work, { once: true })
+      : work();
+
+  const addHint = (tag, properties) =>
+    hints.push(document.head.appendChild(Object.assign(document.createElement(tag), properties)));
+
+  /** Takes a reply of GET /v1/learners/{id}/prefetch. A later call replaces an earlier one. */
+  function prefetch(list) {
+    whenShown(() => {
+      const resources = list.resources.map((resource) => resource.id);
+      attempt(() => sessionStorage.setItem(STORE, JSON.stringify({ id: list.id, resources })));
+      hints.forEach((hint) => hint.remove());
+      hints = [];
+      if (navigator.connection?.saveData) return;
+
+      const rules = list.fetch.speculation_rules;
+      const byRules = HTMLScriptElement.supports?.("speculationrules")
+        ? rules.prefetch.flatMap((rule) => rule.urls)
+        : [];
+      if (byRules.length) addHint("script", { type: "speculationrules", text: JSON.stringify(rules) });
+      for (const href of list.fetch.urls) {
+        if (!byRules.includes(href)) addHint("link", { rel: "prefetch", href });
+      }
+    });
+  }
+
+  /** Calls `send` with a view event once the learner really sees this page. */
+  function viewed(resource, send) {
+    const id = String(resource);
+    const cited = cameFrom?.resources.includes(id) ? { prefetch_id: cameFrom.id } : {};
+    whenShown(() => send({ type: "view", resource: id, ...cited }));
+  }
+
+  window.lexicast = { prefetch, viewed };
+})();

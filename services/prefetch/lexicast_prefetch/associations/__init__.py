@@ -1,0 +1,1 @@
+"""How keywords are linked, by meaning and by use."""

@@ -1,0 +1,91 @@
+"""Finds resources by the words of a text, or of another resource."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicast_prefetch.catalogue.postings import NO_MATCHES, Matches, Postings, Rows, distinct
+from lexicast_prefetch.catalogue.words import words
+from lexicast_prefetch.language.terms import STOP_WORDS
+
+_IN_TEXT_ONLY = 0.4
+# A resource is compared by its most telling words alone, so a larger catalogue costs no more.
+_WORDS_COMPARED = 16
+_POSTINGS_READ = 1_500
+
+
+class WordIndex:
+    def __init__(self) -> None:
+        self._postings = Postings()
+        self._active = np.empty(0, np.bool_)
+        self._resources = 0
+        self._words_of: list[tuple[Rows, int]] = []
+        """Each row's word ids, and how many of them, at the front, are in its heading."""
+        self._lengths = np.empty(0, np.float32)
+        self._holders = np.empty(0, np.int32)
+
+    def extended(self, texts: Sequence[tuple[str, str]], active: NDArray[np.bool_]) -> "WordIndex":
+        """Takes each new row's heading and text, and which of all the rows are now active."""
+        index = WordIndex()
+        headings = [dict.fromkeys(words(heading), 1.0) for heading, _ in texts]
+        added = [
+            heading | dict.fromkeys(words(text), _IN_TEXT_ONLY) | heading
+            for heading, (_, text) in zip(headings, texts, strict=True)
+        ]
+        index._postings = self._postings.extended(len(self._active), added)
+        ids = index._postings.ids
+        index._words_of = self._words_of + [
+            (np.fromiter(map(ids.__getitem__, terms), np.int32), len(heading))
+            for terms, heading in zip(added, headings, strict=True)
+        ]
+        lengths = np.array([math.hypot(*terms.values()) for terms in added], np.float32)
+        index._lengths = np.append(self._lengths, lengths)
+        index._holders = np.pad(self._holders, (0, len(ids) - len(self._holders)))
+        for row in np.flatnonzero(active != np.pad(self._active, (0, len(texts)))):
+            index._holders[index._words_of[row][0]] += 1 if active[row] else -1
+        index._active, index._resources = active, int(active.sum())
+        return index
+
+    def coverage(self, text: str, need_every_word: bool = False) -> Matches:
+        """The share of the text's words that each resource holds, rare ones counting more."""
+        wanted, ids = words(text), self._postings.ids
+        known = [word for word in wanted if word in ids and self._holders[ids[word]]]
+        meaningful = set(wanted) - STOP_WORDS
+        # "weather in Tokyo" is not about every "in".
+        if not known or (meaningful and meaningful.isdisjoint(known)):
+            return NO_MATCHES
+        terms = np.array([ids[word] for word in known])
+        rarities = self._rarities(terms)
+        rows, places, shares = self._holding(terms, rarities / rarities.sum())
+        strengths = np.bincount(places, shares).astype(np.float32)
+        if need_every_word:
+            strengths[np.bincount(places) < len(wanted)] = 0
+        return Matches(rows, strengths)
+
+    def alike(self, row: int) -> Matches:
+        """A cosine of words weighted by rarity, which takes in the row itself."""
+        terms, in_heading = self._words_of[row]
+        weights = self._rarities(terms) ** 2
+        weights[in_heading:] *= _IN_TEXT_ONLY
+        holders = self._holders[terms]
+        shared = np.flatnonzero(holders > 1)
+        telling = shared[(-weights[shared]).argsort(kind="stable")[:_WORDS_COMPARED]]
+        telling = telling[holders[telling].cumsum() <= _POSTINGS_READ]
+        if not len(telling):
+            return NO_MATCHES
+        weights = weights[telling]
+        rows, places, shares = self._holding(terms[telling], weights / math.sqrt(weights @ weights))
+        return Matches(rows, np.bincount(places, shares).astype(np.float32) / self._lengths[rows])
+
+    def _rarities(self, terms: Rows) -> NDArray[np.float64]:
+        return np.log1p(self._resources / np.maximum(self._holders[terms], 1))
+
+    def _holding(
+        self, terms: Rows, weights: NDArray[np.float64]
+    ) -> tuple[Rows, NDArray[np.intp], NDArray[np.float64]]:
+        """The rows that hold any of the words; and for each holding, its place and its weight."""
+        rows, strengths = zip(*map(self._postings.lists.__getitem__, terms.tolist()), strict=True)
+        shares = np.concatenate(strengths) * weights.repeat(list(map(len, rows)))
+        return *distinct(np.concatenate(rows), len(self._active)), shares

@@ -1,0 +1,1 @@
+"""What learners as a whole have opened, and in what order."""

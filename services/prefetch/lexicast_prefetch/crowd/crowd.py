@@ -1,0 +1,79 @@
+"""The part of the counts that ranking reads, held in memory and patched as they change."""
+
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from lexicast_prefetch.catalogue.index import ResourceIndex
+from lexicast_prefetch.catalogue.postings import Matches
+from lexicast_prefetch.crowd.leaders import LEADERS, Leaders
+from lexicast_prefetch.crowd.popularity import Popularity, PopularityView
+from lexicast_prefetch.crowd.scopes import AROUND, CLOCK, popularity_scopes, time_of
+from lexicast_shared.activity import Tallies, Total
+
+_RESOURCES_HELD = 50_000
+
+
+class Around(NamedTuple):
+    """What others opened around one resource."""
+
+    next: Matches
+    soon: Matches
+    before: Matches
+    evidence: int
+
+
+class CrowdView(NamedTuple):
+    now: int
+    """The log's own time, so that an imported history reads as it did when it ended."""
+    popularity: PopularityView
+    around: list[Around]
+
+
+class Crowd:
+    def __init__(self, tallies: Tallies) -> None:
+        self._tick = tallies.last_item(CLOCK)
+        self._popularity = Popularity(tallies, popularity_scopes(time_of(self._tick)), None)
+        self._around: OrderedDict[str, tuple[Leaders, ...]] = OrderedDict()
+
+    @property
+    def now(self) -> int:
+        return time_of(self._tick)
+
+    def take(self, tallies: Tallies, changes: Iterable[Total]) -> None:
+        """Changes come oldest first. Taking one again does no harm, if those after it follow."""
+        popularity, tick = self._popularity, self._tick
+        for scope, item, total in changes:
+            if scope[0] in AROUND:
+                held = self._around.get(scope[1:])
+                if held and not held[AROUND.index(scope[0])].take(item, total):
+                    del self._around[scope[1:]]
+            elif scope in popularity.scopes:
+                popularity.take(scope, item, total)
+            elif scope == CLOCK and item >= (tick or ""):
+                tick = item if total else tallies.last_item(CLOCK)
+        if tick != self._tick:
+            self._tick = tick
+            if (scopes := popularity_scopes(time_of(tick))) != popularity.scopes:
+                self._popularity = Popularity(tallies, scopes, popularity)
+
+    def view(self, tallies: Tallies, index: ResourceIndex, resources: Sequence[str]) -> CrowdView:
+        if missing := [each for each in resources if each not in self._around]:
+            self._load(tallies, missing)
+        around = []
+        for resource in resources:
+            self._around.move_to_end(resource)
+            next, soon, before = self._around[resource]
+            around.append(
+                Around(next.matches(index), soon.matches(index), before.matches(index), next.sum)
+            )
+        while len(self._around) > _RESOURCES_HELD:
+            self._around.popitem(last=False)
+        return CrowdView(self.now, self._popularity.view(index), around)
+
+    def _load(self, tallies: Tallies, resources: list[str]) -> None:
+        loaded = {kind + resource: Leaders({}) for resource in resources for kind in AROUND}
+        for scope, item, total in tallies.highest(list(loaded), LEADERS):
+            loaded[scope].totals[item] = total
+        for resource in resources:
+            self._around[resource] = tuple(loaded[kind + resource] for kind in AROUND)

@@ -1,0 +1,38 @@
+"""Keeps a replica's `Crowd` in step with the database."""
+
+import threading
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from lexicast_prefetch.catalogue.index import ResourceIndex
+from lexicast_prefetch.crowd.crowd import Crowd, CrowdView
+from lexicast_prefetch.crowd.memory import MemoryTallies
+from lexicast_shared.state import counts
+from lexicast_shared.state.mirror import Mirrors
+
+
+class FollowedCrowd:
+    def __init__(self, mirrors: Mirrors) -> None:
+        self._crowd = Crowd(MemoryTallies())
+        self._lock = threading.Lock()
+        mirrors.add(counts.REVISION, None, self._follow)
+
+    @property
+    def now(self) -> int:
+        return self._crowd.now
+
+    def view(
+        self, connection: Connection, index: ResourceIndex, resources: Sequence[str]
+    ) -> CrowdView:
+        with self._lock:
+            return self._crowd.view(counts.StoredTallies(connection), index, resources)
+
+    def _follow(self, connection: Connection, _: None, revision: int) -> None:
+        tallies = counts.StoredTallies(connection)
+        changes = counts.changes_after(connection, revision) if revision else None
+        if changes is None:
+            self._crowd = Crowd(tallies)
+        else:
+            with self._lock:
+                self._crowd.take(tallies, changes)

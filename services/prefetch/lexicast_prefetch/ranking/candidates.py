@@ -1,0 +1,134 @@
+"""Joins the sources into one table, with a row of features for each candidate."""
+
+import math
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicast_prefetch.catalogue.index import NONE, Facets, ResourceIndex
+from lexicast_prefetch.catalogue.postings import Rows, distinct
+from lexicast_prefetch.ranking import features as f
+from lexicast_prefetch.ranking import sources
+from lexicast_prefetch.ranking.situation import BREAK, Cue, Situation, Wanted
+from lexicast_prefetch.vectors.table import Matrix
+from lexicast_shared import clock
+
+_INTERESTS_COMPARED = 16
+_LONGEST_ABSENCE_IN_DAYS = 365
+_IN_ORDER_WITHIN = 2
+
+
+class Candidates(NamedTuple):
+    rows: Rows
+    features: Matrix
+    """With one more row at the end, for the rest of the catalogue."""
+    allowed: NDArray[np.bool_]
+    """Those that the request rules out still take their share of the probability."""
+    cues: list[Cue]
+    """The search's, then the weak points'."""
+    cue_strengths: Matrix
+    interests: dict[str, float]
+    associated: dict[str, float]
+
+
+def gather(situation: Situation, wanted: Wanted) -> Candidates:
+    index = situation.finder.index
+    interests = situation.interests.strongest(_INTERESTS_COMPARED)
+    associated = situation.associations.spread(interests)
+    asked = situation.search.cues if situation.search else []
+    cues = asked + sources.weak_point_cues(situation, wanted)
+    signals = [
+        *sources.from_recent(situation),
+        *sources.from_keywords(situation, wanted, interests, associated),
+        *sources.from_cues(situation, wanted, cues),
+        *sources.from_everyone(situation),
+    ]
+    for refilled in (False, True):
+        rows, places = distinct(np.concatenate([each[0] for each in signals]), len(index.active))
+        seen = sources.seen(situation, rows)
+        allowed = sources.allowed(situation, wanted, rows, seen)
+        if refilled or np.count_nonzero(allowed) >= wanted.limit:
+            break
+        signals.append(sources.refill(situation, wanted))
+
+    table = _table(signals, places, len(rows) + 1, sources.NO_COLUMN + 1 + len(cues))
+    features, cue_strengths = table[:, : f.WIDTH], table[:-1, sources.NO_COLUMN + 1 :]
+    each = features[:-1]
+    if cues:
+        weighed = cue_strengths * np.array([cue.weight for cue in cues], np.float32)
+        each[:, f.QUERY] = weighed[:, : len(asked)].sum(axis=1)
+        each[:, f.WEAK] = weighed[:, len(asked) :].max(axis=1, initial=0)
+    each[:, f.SEEN] = seen
+    each[:, f.POPULAR : f.CONTEXT] = situation.crowd.popularity.of(rows)
+    if level := situation.level:
+        each[:, f.LEVEL] = index.within(rows, Facets.of(None, level, None))
+    recent = [row for id in situation.interests.recent if (row := index.rows.get(id)) is not None]
+    if interests:
+        each[:, f.INTEREST : f.SAME_CATEGORY] = _by_keyword(
+            index, rows, interests, associated, recent
+        )
+    if recent:
+        each[:, f.AFTER_SEEN] = sources.seen(situation, index.order.previous.take(rows))
+        if (category := index.labels[0, recent[0]]) != NONE:
+            each[:, f.SAME_CATEGORY] = index.labels[0].take(rows) == category
+    features[:, f.CONTEXT : f.ELSEWHERE] = _context(situation, recent)
+    features[-1, f.ELSEWHERE] = 1
+    return Candidates(rows, features, allowed, cues, cue_strengths, interests, associated)
+
+
+def _table(
+    signals: list[sources.Signal], places: NDArray[np.intp], rows: int, width: int
+) -> Matrix:
+    _, strengths, columns, weights = zip(*signals, strict=True)
+    lengths = np.array(list(map(len, strengths)))
+    cells = places * width + np.array(columns).repeat(lengths)
+    values = np.concatenate(strengths) * np.array(weights).repeat(lengths)
+    return np.bincount(cells, values, rows * width).astype(np.float32).reshape(rows, width)
+
+
+def _by_keyword(
+    index: ResourceIndex,
+    rows: Rows,
+    interests: dict[str, float],
+    associated: dict[str, float],
+    recent: list[int],
+) -> Matrix:
+    """Each row's overlap with the interests, their associations and the latest resource."""
+    ids = index.postings["keywords"].ids
+    latest = index.listings[recent[0]].keywords[:_INTERESTS_COMPARED] if recent else ()
+    known = [
+        keyword for keyword in dict.fromkeys((*interests, *associated, *latest)) if keyword in ids
+    ]
+    share = 1 / math.sqrt(len(latest) or 1)
+    weights = np.array(
+        [
+            [0, *(interests.get(keyword, 0) for keyword in known)],
+            [0, *(associated.get(keyword, 0) for keyword in known)],
+            [0, *(share * (keyword in latest) for keyword in known)],
+        ],
+        np.float32,
+    )
+    slots = np.zeros(len(ids) + 1, np.uint8)  # the last is for `NONE`
+    slots[[ids[keyword] for keyword in known]] = range(1, len(known) + 1)
+    overlaps = np.empty((4, len(rows)), np.float32)
+    weights.take(slots.take(index.tags.take(rows, axis=0).T), axis=1).sum(axis=1, out=overlaps[:3])
+    overlaps[3] = index.tag_scales.take(rows)
+    overlaps[:3] *= overlaps[3]
+    return overlaps.T
+
+
+def _context(situation: Situation, recent: list[int]) -> tuple[float, ...]:
+    interests, crowd, index = situation.interests, situation.crowd, situation.finder.index
+    away = max(crowd.now - interests.time, 0) if interests.recent else 0
+    places, categories = index.order.places[recent].tolist(), index.labels[0][recent].tolist()
+    steps = max(len(recent) - 1, 1)
+    return (
+        away > BREAK,
+        math.log1p(min(away // clock.DAY, _LONGEST_ABSENCE_IN_DAYS)),
+        math.log1p(len(interests.seen) // 8),
+        math.log1p(crowd.around[0].evidence if crowd.around else 0),
+        sum(0 < later - sooner <= _IN_ORDER_WITHIN for later, sooner in pairwise(places)) / steps,
+        sum(later == sooner for later, sooner in pairwise(categories)) / steps,
+    )

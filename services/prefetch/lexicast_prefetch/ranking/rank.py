@@ -1,0 +1,98 @@
+"""Makes one learner's list with the learnt ranker."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicast_prefetch.catalogue.index import Listing
+from lexicast_prefetch.catalogue.postings import highest
+from lexicast_prefetch.language.terms import phrase
+from lexicast_prefetch.ranking import features as f
+from lexicast_prefetch.ranking.candidates import Candidates, gather
+from lexicast_prefetch.ranking.network import Ranker, softmax
+from lexicast_prefetch.ranking.reasons import reasons_for
+from lexicast_prefetch.ranking.situation import Situation, Wanted
+
+KEYWORDS_SHOWN = 10
+# Learners seldom open what they need unprompted, so a log alone would teach the ranker to hide it.
+# Each further weak point, and each further resource for one, is lifted a third as much.
+_WEAK_LIFT = 0.3
+_THIRDS = 3.0 ** -np.arange(3)
+_WEAK_KEYWORD = 0.4
+_INTEREST_SHARE = 0.3
+
+
+class Ranking(NamedTuple):
+    listings: list[Listing]
+    scores: list[float]
+    probabilities: list[float] | None
+    reasons: list[list[str]]
+    keywords: dict[str, float]
+    """Best first."""
+    personal: bool
+
+
+def rank(situation: Situation, wanted: Wanted, ranker: Ranker) -> Ranking:
+    index = situation.finder.index
+    candidates = gather(situation, wanted)
+    rows, logits = candidates.rows, ranker.logits(candidates.features)
+    if not (active := index.active.take(rows)).all():
+        logits[:-1][~active] = -np.inf
+    probabilities = softmax(logits)[:-1]
+    scores = probabilities + index.order.tie_breaks.take(rows)
+    scores[~candidates.allowed] = -np.inf
+    if candidates.cues:
+        _lift(situation, candidates, scores)
+    best = highest(scores, min(wanted.limit, int(np.count_nonzero(candidates.allowed))))
+    listings = [index.listings[row] for row in rows.take(best).tolist()]
+    listed = scores.take(best).tolist()
+    return Ranking(
+        listings,
+        listed,
+        probabilities.take(best).tolist(),
+        reasons_for(situation, ranker, candidates, best, listings),
+        _keywords(situation, candidates.interests, keywords_of(listings, listed)),
+        bool(situation.interests.weights or situation.interests.recent)
+        or bool(candidates.cues or candidates.features[:, f.LEVEL].any()),
+    )
+
+
+def keywords_of(listings: list[Listing], weights: list[float]) -> dict[str, float]:
+    sums: dict[str, float] = {}
+    for listing, weight in zip(listings, weights, strict=True):
+        for keyword in listing.keywords:
+            sums[keyword] = sums.get(keyword, 0) + weight
+    return _strongest(sums)
+
+
+def _lift(situation: Situation, candidates: Candidates, scores: NDArray[np.float64]) -> None:
+    search = situation.search
+    weak = candidates.cue_strengths.T[len(search.cues) if search else 0 :]
+    for strengths, share in zip(weak, _THIRDS, strict=False):
+        meeting = np.flatnonzero(strengths * candidates.allowed)
+        best = meeting[highest(strengths[meeting] * scores[meeting], len(_THIRDS))]
+        scores[best] += _WEAK_LIFT * share * _THIRDS[: len(best)] * strengths[best]
+    if search:
+        scores += search.lift * candidates.features[:-1, f.QUERY]
+
+
+def _keywords(
+    situation: Situation, interests: dict[str, float], expected: dict[str, float]
+) -> dict[str, float]:
+    """Those of the listed resources, joined with interests, weak points and the search."""
+    weights = {keyword: (1 - _INTEREST_SHARE) * weight for keyword, weight in expected.items()}
+    for keyword, weight in interests.items():
+        weights[keyword] = weights.get(keyword, 0) + _INTEREST_SHARE * weight
+    needs = {phrase(point.id): _WEAK_KEYWORD for point in situation.weak_points}
+    if situation.search:
+        needs |= {topic: 2 * weight for topic, weight in situation.search.topics.items()}
+    for keyword, weight in needs.items():
+        weights[keyword] = max(weight, weights.get(keyword, 0))
+    return _strongest(weights)
+
+
+def _strongest(weights: dict[str, float]) -> dict[str, float]:
+    best = sorted(weights, key=weights.__getitem__, reverse=True)[:KEYWORDS_SHOWN]
+    top = max(weights[best[0]], 1e-9) if best else 1
+    return {keyword: weights[keyword] / top for keyword in best}

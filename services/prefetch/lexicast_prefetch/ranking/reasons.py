@@ -1,0 +1,70 @@
+"""Says why each resource is listed: the needs that it meets, then what weighed most for it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicast_prefetch.catalogue.index import Listing
+from lexicast_prefetch.ranking.candidates import Candidates
+from lexicast_prefetch.ranking.features import FEATURES
+from lexicast_prefetch.ranking.features import POPULAR as POPULAR_COLUMN
+from lexicast_prefetch.ranking.network import Ranker
+from lexicast_prefetch.ranking.situation import Situation
+
+LAST_RESORT = "From the catalogue"
+POPULAR = FEATURES[POPULAR_COLUMN].reason
+_SHOWN = 3
+_LEAST_SHARE = 0.2
+_LEAST_MATCH = 0.02
+
+_REASONS = list(dict.fromkeys(each.reason for each in FEATURES if each.reason))
+_REASON_OF = np.array([[each.reason == r for r in _REASONS] for each in FEATURES], np.float32)
+_TELLING_FROM = np.array([each.telling_from for each in FEATURES], np.float32)
+
+
+def reasons_for(
+    situation: Situation,
+    ranker: Ranker,
+    candidates: Candidates,
+    best: NDArray[np.intp],
+    listings: list[Listing],
+) -> list[list[str]]:
+    features = candidates.features.take(best, axis=0)
+    weights = (ranker.contributions(features) * (features >= _TELLING_FROM)) @ _REASON_OF
+    leading = (-weights).argsort(axis=1)[:, :_SHOWN].tolist()
+    recent = situation.interests.recent
+    latest = situation.finder.index.listing(recent[0]) if recent else None
+    title = latest.title if latest else "your last resource"
+    all_reasons = []
+    for listing, reasons, weight, places in zip(
+        listings, _needs_met(candidates, best), weights.tolist(), leading, strict=True
+    ):
+        floor = max(_LEAST_SHARE * weight[places[0]], 0)
+        for at in places:
+            if weight[at] > floor:
+                reasons.append(_worded(_REASONS[at], title, listing, candidates))
+        all_reasons.append(reasons[:_SHOWN] or [LAST_RESORT])
+    return all_reasons
+
+
+def _worded(reason: str, title: str, listing: Listing, candidates: Candidates) -> str:
+    if "{" not in reason:
+        return reason
+    if "{title}" in reason:
+        return reason.replace("{title}", title)
+    weights = candidates.interests if "{interest}" in reason else candidates.associated
+    keyword = next((each for each in weights if each in listing.keywords), listing.keywords[0])
+    return reason.format(interest=keyword, associated=keyword)
+
+
+def _needs_met(candidates: Candidates, best: NDArray[np.intp]) -> list[list[str]]:
+    cues = candidates.cues
+    if not cues:
+        return [[] for _ in range(len(best))]
+    met = []
+    for strengths in candidates.cue_strengths.take(best, axis=0).tolist():
+        pairs = (
+            (strength * cue.weight, cue) for strength, cue in zip(strengths, cues, strict=True)
+        )
+        strongest = sorted((each for each in pairs if each[0] > _LEAST_MATCH), key=lambda e: -e[0])
+        met.append([cue.reason for _, cue in strongest[: _SHOWN - 1]])
+    return met

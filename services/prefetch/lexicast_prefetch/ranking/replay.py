@@ -1,0 +1,62 @@
+"""Plays a log through the serving code, with the states and counts in memory."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from lexicast_prefetch.associations.stored import Associations
+from lexicast_prefetch.catalogue.finder import Finder
+from lexicast_prefetch.crowd.crowd import Crowd
+from lexicast_prefetch.crowd.memory import MemoryTallies
+from lexicast_prefetch.interests.fold import InterestFold, Interests
+from lexicast_prefetch.ranking.search import Asked, standing_search
+from lexicast_prefetch.ranking.situation import Search, Situation
+from lexicast_shared.activity import Activity, fold_into
+from lexicast_shared.schemas.diagnosis import WeakPoint
+
+
+@dataclass(frozen=True)
+class Platform:
+    """What a replay needs beside the log."""
+
+    finder: Finder
+    half_life_days: float
+    search: Callable[[Asked], Search | None] = lambda _: None
+    weak_points: Mapping[str, Sequence[WeakPoint]] = field(default_factory=dict)
+    levels: Mapping[str, str | None] = field(default_factory=dict)
+
+
+class Replay:
+    def __init__(self, platform: Platform) -> None:
+        self.platform = platform
+        self.tallies = MemoryTallies()
+        self.associations = Associations()
+        self.states: dict[str, Interests] = defaultdict(Interests)
+        self._fold = InterestFold(platform.finder.index, platform.half_life_days)
+        self._crowd = Crowd(self.tallies)
+        self._counted: dict[str, list[Activity]] = defaultdict(list)
+
+    def apply(self, learner: str, event: Activity) -> None:
+        state, fold = self.states[learner], self._fold
+        counts = fold_into(state, fold, (event,)).counts
+        if not state.pace.automated:
+            self._counted[learner].append(event)
+        elif learner in self._counted:
+            counts.subtract(fold_into(fold.start(), fold, self._counted.pop(learner)).counts)
+        if counts:
+            self._crowd.take(self.tallies, self.tallies.add(counts))
+
+    def situation(self, learner: str, time: int) -> Situation:
+        """`time` only holds back the weak points that came later."""
+        platform, state = self.platform, self.states[learner]
+        crowd = self._crowd.view(self.tallies, platform.finder.index, state.recent)
+        asked = standing_search(state, crowd.now)
+        return Situation(
+            platform.finder,
+            self.associations,
+            state,
+            crowd,
+            platform.search(asked) if asked else None,
+            [each for each in platform.weak_points.get(learner, ()) if each.since < time],
+            platform.levels.get(learner),
+        )

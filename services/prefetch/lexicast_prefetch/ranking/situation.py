@@ -1,0 +1,57 @@
+"""Everything that one list is made from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lexicast_prefetch.associations.stored import Associations
+from lexicast_prefetch.catalogue.finder import Finder
+from lexicast_prefetch.catalogue.index import Facets
+from lexicast_prefetch.catalogue.postings import Matches
+from lexicast_prefetch.crowd.crowd import CrowdView
+from lexicast_prefetch.interests.fold import InterestFold, Interests
+from lexicast_shared import clock
+from lexicast_shared.activity import Activity, Effects
+from lexicast_shared.schemas.diagnosis import WeakPoint
+
+BREAK = 30 * 60 * clock.SECOND
+
+
+class Cue(NamedTuple):
+    """Resources that meet a need which the learner has stated or shown."""
+
+    matches: Matches
+    weight: float
+    reason: str
+
+
+class Search(NamedTuple):
+    cues: list[Cue]
+    topics: dict[str, float]
+    """The query, and the keywords that it was read as."""
+    lift: float
+    """What a full match adds to a resource's score."""
+
+
+class Situation(NamedTuple):
+    finder: Finder
+    associations: Associations
+    interests: Interests
+    crowd: CrowdView
+    """Around each of `interests.recent`."""
+    search: Search | None = None
+    weak_points: Sequence[WeakPoint] = ()
+    level: str | None = None
+
+
+class Wanted(NamedTuple):
+    limit: int
+    facets: Facets
+    include_seen: bool
+    open_resource: str | None = None
+
+
+def open_now(fold: InterestFold, interests: Interests, resource: str, now: int) -> None:
+    """Takes the open resource as viewed, in this copy of the state alone."""
+    if interests.recent[:1] != [resource] or now > interests.time:
+        view = Activity("open", "view", max(now, interests.time), 0, resource)
+        fold.step(interests, view, Effects())

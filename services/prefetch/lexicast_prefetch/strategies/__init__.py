@@ -1,0 +1,1 @@
+"""The baselines that can be served and evaluated in place of the ranker."""
