@@ -1,5 +1,6 @@
 """The prefetch service's training process."""
 
+import logging
 from collections.abc import Callable, Iterator
 
 from lexicast_prefetch.catalogue.finder import Finder
@@ -17,6 +18,7 @@ from lexicast_shared.settings import Settings
 def train(
     db: Database, settings: Settings, tell: Callable[[str], None]
 ) -> Iterator[ModelReport | str]:
+    logging.getLogger("gensim").setLevel(logging.ERROR)  # it advises settings that users lack
     tell("reading resources")
     finder = Finder(ResourceIndex())
     for chunk in chunked(RESOURCES.by_id(db), IDS_PER_QUERY):

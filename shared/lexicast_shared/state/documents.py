@@ -1,7 +1,7 @@
 """Things that are stored whole and fetched by id: a service's own, and its copies of others'."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -18,9 +18,9 @@ D = TypeVar("D", bound=BaseModel)
 Other = TypeVar("Other", bound=BaseModel)
 V = TypeVar("V")
 
-_OF_TWO_KINDS = sa.select(documents.c.kind, documents.c.body).where(
-    documents.c.id == sa.bindparam("id"),
-    documents.c.kind.in_([sa.bindparam("one"), sa.bindparam("other")]),
+_OF_TWO_KINDS = sa.select(*documents.c["kind", "id", "body"]).where(
+    documents.c.id.in_(sa.bindparam("ids", expanding=True)),
+    (documents.c.kind == sa.bindparam("one")) | (documents.c.kind == sa.bindparam("other")),
 )
 
 
@@ -135,17 +135,18 @@ class Documents(Generic[D]):
         upsert_rows(connection, documents, rows)
 
 
-def get_pair(
-    connection: Connection, id: str, one: Documents[D], other: Documents[Other]
-) -> tuple[D | None, Other | None]:
-    """Two kinds of document under one id, in a single round trip."""
-    rows = connection.execute(_OF_TWO_KINDS, {"id": id, "one": one.kind, "other": other.kind})
-    bodies = {row.kind: row.body for row in rows.all()}
-    first, second = bodies.get(one.kind), bodies.get(other.kind)
-    return (
-        one.schema.model_validate_json(first) if first else None,
-        other.schema.model_validate_json(second) if second else None,
-    )
+def get_both(
+    connection: Connection, ids: list[str], one: Documents[D], other: Documents[Other]
+) -> tuple[dict[str, D], dict[str, Other]]:
+    """Two kinds of document under the same few ids, in a single round trip."""
+    kinds = {"one": one.kind, "other": other.kind}
+    rows = connection.execute(_OF_TWO_KINDS, {"ids": ids, **kinds}).all()
+
+    def parsed(wanted: Documents[Any]) -> dict[str, Any]:
+        parse = wanted.schema.model_validate_json
+        return {id: parse(body) for kind, id, body in rows if kind == wanted.kind}
+
+    return parsed(one), parsed(other)
 
 
 def _is_withdrawn(document: BaseModel) -> bool:

@@ -4,7 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
-from typing import Generic, TypeVar
+from typing import Generic
 
 import msgspec
 import sqlalchemy as sa
@@ -23,21 +23,14 @@ from lexicast_shared.state.counts import add_counts, clear_counts
 from lexicast_shared.state.documents import Change, D
 from lexicast_shared.worker import Worker
 
-T = TypeVar("T")
-
 # Stamps that no fold has.
 _STALE = "stale"  # to be folded again; the counts hold its events
 _BLANK = "blank"  # to be folded; the counts hold none of its events
 _NEW = "new"  # made in this transaction, so the record holds no earlier events
 _REFOLDS_PER_TRANSACTION = 25
 
-_ONE = sa.select(*states.c["stamp", "state"]).where(states.c.learner == sa.bindparam("learner"))
-_LOCK = (
-    sa.select(states)
-    .where(states.c.learner.in_(sa.bindparam("learners", expanding=True)))
-    .order_by("learner")
-    .with_for_update()
-)
+_SOME = sa.select(states).where(states.c.learner.in_(sa.bindparam("learners", expanding=True)))
+_LOCK = _SOME.order_by("learner").with_for_update()
 # Two ranges can use the index, where `!=` would read every row.
 _OUTDATED = sa.select(states.c.learner).where(
     (states.c.stamp < sa.bindparam("stamp")) | (states.c.stamp > sa.bindparam("stamp"))
@@ -79,22 +72,21 @@ class LearnerStates(Generic[State]):
 
     async def get(self, learner: str) -> State:
         """The learner's state, or the starting state for a learner with no events."""
-        return await self.read(learner, lambda _, state: state)
+        [state] = await self._db.look_up(lambda connection: self.current(connection, [learner]))
+        return await asyncio.to_thread(self._refolded, learner) if state is None else state
 
-    async def read(self, learner: str, combine: Callable[[Connection, State], T]) -> T:
-        """As `get`, with a few more look-ups made on the same connection."""
-
-        def if_current(connection: Connection) -> list[T]:
-            row = connection.execute(_ONE, {"learner": learner}).first()
-            fold = self._fold()
-            if row is not None and row.stamp != fold.stamp:
-                return []
-            return [combine(connection, self._decode(row.state)[1] if row else fold.start())]
-
-        if found := await self._db.look_up(if_current):
-            return found[0]
-        state = await asyncio.to_thread(self._refolded, learner)
-        return await self._db.look_up(lambda connection: combine(connection, state))
+    def current(self, connection: Connection, learners: list[str]) -> list[State | None]:
+        """Each a copy of its own, or None where `get` would first have to fold it again."""
+        found = connection.execute(_SOME, {"learners": learners}).all()
+        rows, fold = {learner: (stamp, state) for learner, stamp, state in found}, self._fold()
+        return [
+            fold.start()
+            if row is None
+            else self._decode(row[1])[1]
+            if row[0] == fold.stamp
+            else None
+            for row in map(rows.get, learners)
+        ]
 
     async def with_history(self, learner: str) -> tuple[State, list[Activity]]:
         def history() -> list[Activity]:

@@ -10,6 +10,8 @@ from starlette.types import ASGIApp
 
 from lexicast_shared.errors import SetupError
 
+_ACCEPTED_IN_A_TURN = 16
+
 
 def listen(host: str, port: int) -> socket.socket:
     try:
@@ -46,4 +48,6 @@ async def serve(app: ASGIApp, listener: socket.socket) -> None:
     # wait that long each time for a busy consumer to hand it back.
     sys.setswitchinterval(0.0005)
     gc.freeze()  # so that no pause goes to scanning the libraries
-    await server.serve([listener])
+    # The loop accepts one connection a turn on each socket, and a busy turn is long: with a single
+    # socket, the last of a burst of 64 would wait for seconds.
+    await server.serve([listener, *(listener.dup() for _ in range(_ACCEPTED_IN_A_TURN - 1))])

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from lexicast_prefetch.catalogue.index import ResourceIndex
@@ -57,19 +58,23 @@ class Crowd:
             if (scopes := popularity_scopes(time_of(tick))) != popularity.scopes:
                 self._popularity = Popularity(tallies, scopes, popularity)
 
-    def view(self, tallies: Tallies, index: ResourceIndex, resources: Sequence[str]) -> CrowdView:
+    def views(
+        self, tallies: Tallies, index: ResourceIndex, recents: Sequence[Sequence[str]]
+    ) -> list[CrowdView]:
+        """One for each learner's list of recent resources."""
+        resources = dict.fromkeys(chain.from_iterable(recents))
         if missing := [each for each in resources if each not in self._around]:
             self._load(tallies, missing)
-        around = []
+        around = {}
         for resource in resources:
             self._around.move_to_end(resource)
             next, soon, before = self._around[resource]
-            around.append(
-                Around(next.matches(index), soon.matches(index), before.matches(index), next.sum)
-            )
+            matches = next.matches(index), soon.matches(index), before.matches(index)
+            around[resource] = Around(*matches, next.sum)
         while len(self._around) > _RESOURCES_HELD:
             self._around.popitem(last=False)
-        return CrowdView(self.now, self._popularity.view(index), around)
+        now, popularity = self.now, self._popularity.view(index)
+        return [CrowdView(now, popularity, [around[id] for id in recent]) for recent in recents]
 
     def _load(self, tallies: Tallies, resources: list[str]) -> None:
         loaded = {kind + resource: Leaders({}) for resource in resources for kind in AROUND}

@@ -22,11 +22,11 @@ class FollowedCrowd:
     def now(self) -> int:
         return self._crowd.now
 
-    def view(
-        self, connection: Connection, index: ResourceIndex, resources: Sequence[str]
-    ) -> CrowdView:
+    def views(
+        self, connection: Connection, index: ResourceIndex, recents: Sequence[Sequence[str]]
+    ) -> list[CrowdView]:
         with self._lock:
-            return self._crowd.view(counts.StoredTallies(connection), index, resources)
+            return self._crowd.views(counts.StoredTallies(connection), index, recents)
 
     def _follow(self, connection: Connection, _: None, revision: int) -> None:
         tallies = counts.StoredTallies(connection)

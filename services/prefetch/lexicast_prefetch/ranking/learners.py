@@ -1,4 +1,4 @@
-"""Reads what is known of one learner. It waits on no other service."""
+"""Reads what is known of learners. It waits on no other service."""
 
 from sqlalchemy import Connection
 
@@ -10,7 +10,7 @@ from lexicast_prefetch.ranking.network import Ranker
 from lexicast_prefetch.ranking.situation import Situation, open_now
 from lexicast_shared.eventlog import topics
 from lexicast_shared.service import Service
-from lexicast_shared.state.documents import get_pair
+from lexicast_shared.state.documents import get_both
 from lexicast_shared.state.learners import LearnerStates
 from lexicast_shared.state.mirror import Mirror
 
@@ -18,6 +18,7 @@ from lexicast_shared.state.mirror import Mirror
 class Learners:
     def __init__(self, service: Service, finder: Mirror[Finder], half_life_days: float) -> None:
         self.finder = finder
+        self._db = service.db
         self._half_life_days = half_life_days
         self._crowd = FollowedCrowd(service.mirrors)
         self.states = LearnerStates(
@@ -29,22 +30,40 @@ class Learners:
         service.consumer.on(topics.WEAK_POINTS, stores.WEAK_POINTS.copy)
         service.consumer.on(topics.PREFERENCES, stores.PREFERENCES.copy)
 
-    async def situation(self, learner: str, open_resource: str | None = None) -> Situation:
-        def read(connection: Connection, interests: Interests) -> Situation:
-            finder = self.finder.value
-            if open_resource:
-                open_now(self._fold(), interests, open_resource, self._crowd.now)
-            weak, profile = get_pair(connection, learner, stores.WEAK_POINTS, stores.PREFERENCES)
-            return Situation(
-                finder,
-                self.learnt.value.model[1],
-                interests,
-                self._crowd.view(connection, finder.index, interests.recent),
-                weak_points=weak.knowledge_points if weak else (),
-                level=profile.level if profile else None,
-            )
+    async def situation(self, learner: str) -> Situation:
+        while (situation := (await self.situations([learner], [None]))[0]) is None:
+            await self.states.get(learner)
+        return situation
 
-        return await self.states.read(learner, read)
+    async def situations(
+        self, learners: list[str], open_resources: list[str | None]
+    ) -> list[Situation | None]:
+        """None for a learner whose state `states.get` must first bring up to date."""
+
+        def read(connection: Connection) -> list[Situation | None]:
+            finder, (_, associations) = self.finder.value, self.learnt.value.model
+            states = self.states.current(connection, learners)
+            for state, resource in zip(states, open_resources, strict=True):
+                if state and resource:
+                    open_now(self._fold(), state, resource, self._crowd.now)
+            weak, profiles = get_both(connection, learners, stores.WEAK_POINTS, stores.PREFERENCES)
+            recents = [state.recent if state else [] for state in states]
+            crowds = self._crowd.views(connection, finder.index, recents)
+            return [
+                Situation(
+                    finder,
+                    associations,
+                    state,
+                    crowd,
+                    weak_points=weak[learner].knowledge_points if learner in weak else (),
+                    level=profiles[learner].level if learner in profiles else None,
+                )
+                if state
+                else None
+                for learner, state, crowd in zip(learners, states, crowds, strict=True)
+            ]
+
+        return await self._db.look_up(read)
 
     def _fold(self) -> InterestFold:
         return InterestFold(self.finder.value.index, self._half_life_days)

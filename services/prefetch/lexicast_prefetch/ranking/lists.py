@@ -10,13 +10,17 @@ from lexicast_prefetch.ranking.fetching import is_page, worth_fetching
 from lexicast_prefetch.ranking.learners import Learners
 from lexicast_prefetch.ranking.rank import Ranking
 from lexicast_prefetch.ranking.search import Asked, standing_search
-from lexicast_prefetch.ranking.situation import Wanted
+from lexicast_prefetch.ranking.situation import Situation, Wanted
 from lexicast_prefetch.strategies.rank import Strategies
 from lexicast_prefetch.strategies.stored import Baselines
 from lexicast_shared import calls
+from lexicast_shared.batches import Batches
 from lexicast_shared.names import StrategyName
+from lexicast_shared.schemas.keywords import Classification
 from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchQuery
 from lexicast_shared.service import Service
+
+_ANSWERED_AT_ONCE = 32
 
 
 class PrefetchLists:
@@ -33,20 +37,44 @@ class PrefetchLists:
         self._ledger = ledger
         self._usual_strategy = usual_strategy
         self._baselines = stores.BASELINES.mirror_as(service.mirrors, Baselines)
+        # One read of the database for all, and code that stays in the processor's cache.
+        self._batches = Batches(self._answer_all, _ANSWERED_AT_ONCE)
         service.answers(calls.PREFETCH, self._answer)
 
     async def _answer(self, request: PrefetchQuery) -> PrefetchList:
-        situation = await self._learners.situation(request.learner, request.resource)
+        while (reply := await self._batches.ask(request)) is None:
+            await self._learners.states.get(request.learner)
+        return reply
+
+    async def _answer_all(self, requests: list[PrefetchQuery]) -> list[PrefetchList | None]:
+        situations = await self._learners.situations(
+            [each.learner for each in requests], [each.resource for each in requests]
+        )
+        pairs = list(zip(requests, situations, strict=True))
+        searches = [
+            _asked(request, situation) if situation else None for request, situation in pairs
+        ]
+        readings = self._queries.read([asked.text for asked in searches if asked])
+        return [
+            self._list(request, situation, (asked, readings[asked.text]) if asked else None)
+            if situation
+            else None
+            for (request, situation), asked in zip(pairs, searches, strict=True)
+        ]
+
+    def _list(
+        self,
+        request: PrefetchQuery,
+        situation: Situation,
+        search: tuple[Asked, Classification] | None,
+    ) -> PrefetchList:
         facets, query = (
             Facets.of(request.category, request.level, request.language),
             request.query.strip(),
         )
-        asked = Asked(query) if query else standing_search(situation.interests, situation.crowd.now)
-        read = await self._queries.read(asked.text) if asked else None
-        if asked and read:
-            searcher = self._queries.searcher(situation.finder)
-            situation = situation._replace(search=searcher.search(asked, read, facets))
-
+        if search:
+            found = self._queries.searcher(situation.finder).search(*search, facets)
+            situation = situation._replace(search=found)
         version, (ranker, _) = self._learners.learnt.value
         strategies = Strategies(ranker, self._baselines.value.model)
         strategy = strategies.available(request.strategy or self._usual_strategy)
@@ -64,11 +92,16 @@ class PrefetchLists:
                 ],
                 "resources": _resources(ranking),
                 "fetch": _plan(fetched),
-                "query": read if query else None,
+                "query": search[1] if search and query else None,
                 "model": version if ranker.trained else 0,
                 "fallback": not ranking.personal,
             }
         )
+
+
+def _asked(request: PrefetchQuery, situation: Situation) -> Asked | None:
+    query = request.query.strip()
+    return Asked(query) if query else standing_search(situation.interests, situation.crowd.now)
 
 
 def _resources(ranking: Ranking) -> list[dict[str, Any]]:

@@ -49,7 +49,7 @@ class Replay:
     def situation(self, learner: str, time: int) -> Situation:
         """`time` only holds back the weak points that came later."""
         platform, state = self.platform, self.states[learner]
-        crowd = self._crowd.view(self.tallies, platform.finder.index, state.recent)
+        [crowd] = self._crowd.views(self.tallies, platform.finder.index, [state.recent])
         asked = standing_search(state, crowd.now)
         return Situation(
             platform.finder,

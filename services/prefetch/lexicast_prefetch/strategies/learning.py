@@ -25,6 +25,7 @@ from lexicast_shared.names import BaselineName
 from lexicast_shared.settings import Settings
 
 _TEXTS_FITTED_TO = 5_000
+_TEXTS_A_STEP = 200  # at gensim's 2,000, a catalogue gives too few updates to converge
 _AT_ONCE = 256
 _FACTORS, _LEARNING_RATE, _REGULARISATION = 50, 0.005, 0.02
 _NEGATIVES, _EPOCHS, _BATCH, _MOST_STEPS = 3, 100, 1_024, 8_000
@@ -61,7 +62,8 @@ class _Learning:
         return StoredBaseline.of_sparse(vectoriser.transform(self.texts))
 
     def lda(self) -> StoredBaseline:
-        topics_of = learn_topics(self._some_texts, content_words, self.settings.keyword.seed)
+        seed = self.settings.keyword.seed
+        topics_of = learn_topics(self._some_texts, content_words, seed, chunksize=_TEXTS_A_STEP)
         weights = np.concatenate([topics_of(each) for each in _parts(self.texts, _AT_ONCE)])
         # Less the prior, which every text has on every topic.
         return _dense(np.sqrt(weights - weights.min(axis=1, keepdims=True)))
