@@ -1,7 +1,6 @@
 """The command on a data folder, and the demo."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -10,6 +9,7 @@ import httpx
 import pytest
 
 from tests.support import deployments
+from tests.support.browser import chromium
 from tests.support.deployments import Process, command
 from tests.support.servers import eventually
 
@@ -35,17 +35,8 @@ def test_the_calls_that_the_demo_prints_give_all_four_answers(demo):
 
 
 def test_the_documentation_page_works_with_no_outside_host(demo, tmp_path):
-    chromium = shutil.which("chromium") or pytest.skip("no chromium")
-    options = [
-        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-        *("--disable-background-networking", "--disable-component-update"),
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-        *(f"--user-data-dir={tmp_path}", "--virtual-time-budget=20000", "--dump-dom"),
-        *(["--no-sandbox"] if os.geteuid() == 0 else []),
-    ]
-    page = subprocess.run(
-        [chromium, *options, f"{demo.url}/docs"], capture_output=True, timeout=120
-    )
+    command = [*chromium(tmp_path), "--virtual-time-budget=20000", "--dump-dom", f"{demo.url}/docs"]
+    page = subprocess.run(command, capture_output=True, timeout=120)
     assert b'data-path="/v1/learners/{id}/prefetch"' in page.stdout
 
 

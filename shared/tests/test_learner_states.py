@@ -13,10 +13,12 @@ from hypothesis import strategies as st
 from lexicast_shared import calls
 from lexicast_shared.activity import Activity
 from lexicast_shared.db import migrate, tables
+from lexicast_shared.db.revisions import read_revisions
 from lexicast_shared.eventlog import topics
 from lexicast_shared.eventlog.messages import Delivery, Message
 from lexicast_shared.schemas.fields import Nothing, Paging
 from lexicast_shared.service import Service
+from lexicast_shared.state import counts
 from lexicast_shared.state.learners import LearnerStates
 
 NUMBERS = itertools.count()
@@ -33,7 +35,9 @@ class Trail:
     def step(self, state, event, effects):
         if event.subject == "unbearable":
             raise ArithmeticError("no")
-        if state:
+        if "bot" in (*state, event.subject):
+            effects.counts.clear()
+        elif state:
             effects.counts[state[-1], event.subject] += 1
         state.append(event.subject)
 
@@ -43,7 +47,9 @@ class Rig:
         migrate.migrate(db, [migrate.CORE, migrate.LEARNERS])
         self.fold = Trail()
         self.service = Service("prefetch", db)
-        self.states = LearnerStates(self.service, list[str], lambda: self.fold)
+        self.states = LearnerStates(
+            self.service, list[str], lambda: self.fold, set_aside=lambda state: "bot" in state
+        )
         self.service.consumer.on(topics.BEHAVIOUR, self.states.apply)
 
     def consume(self, messages):
@@ -92,6 +98,34 @@ def test_two_consumers_at_once_count_each_event_once(rig):
         list(pool.map(rig.consume, twice))
     assert rig.state("race") == subjects
     assert rig.counts("race:") == Counter(itertools.pairwise(subjects))
+
+
+def test_a_state_set_aside_takes_its_counts_back_and_is_not_refolded(rig):
+    rig.consume(views("aside", [(5, "aside:a"), (6, "aside:b")]))
+    assert rig.counts("aside:")
+    rig.consume(views("aside", [(7, "aside:c"), (8, "bot")]))
+    rig.consume(views("aside", [(1, "aside:late")]))
+    assert not rig.counts("aside:")
+    assert rig.state("aside")[-1] == "aside:late"
+
+
+def test_the_journal_gives_every_change_or_says_that_it_cannot(rig):
+    def revision():
+        with rig.service.db.read() as connection:
+            return read_revisions(connection)[counts.REVISION]
+
+    def changes_after(revision):
+        with rig.service.db.read() as connection:
+            return counts.changes_after(connection, revision)
+
+    for learner in ("first", "second", "third"):
+        rig.consume(views(learner, enumerate(["journal:a", "journal:b"])))
+    before = revision() - 2
+    assert changes_after(before) == [("journal:a", "journal:b", total) for total in (2, 3)]
+    with rig.service.db.write() as connection:
+        counts.clear_counts(connection)
+    rig.consume(views("fourth", enumerate(["journal:a", "journal:b"])))
+    assert changes_after(before) is None
 
 
 def test_a_rebuild_restores_lost_states_and_wrong_counts(rig):

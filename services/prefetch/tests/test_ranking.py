@@ -2,12 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexicast_prefetch.catalogue.index import ResourceIndex
-from lexicast_prefetch.interests.fold import EVERYONE, InterestFold
-from lexicast_prefetch.ranking.blend import Situation, rank
-from lexicast_shared.activity import Activity, fold_into
-from lexicast_shared.clock import DAY
-from lexicast_shared.schemas.prefetch import PrefetchOptions
+from lexicast_prefetch.catalogue.index import ANYWHERE
+from lexicast_prefetch.ranking.candidates import gather
+from lexicast_prefetch.ranking.examples import USUAL
+from lexicast_prefetch.ranking.fetching import is_page, worth_fetching
+from lexicast_shared.schemas.diagnosis import WeakPoint
 from lexicast_shared.schemas.resources import Resource
 
 RESOURCES = [
@@ -19,57 +18,82 @@ RESOURCES = [
 ]
 
 
-def indexed(*edits):
-    index = ResourceIndex()
-    for resources in edits:
-        index = index.updated({resource.id: resource for resource in resources})
-    return index
-
-
-def folded(index, *history):
-    fold = InterestFold(index, half_life_days=7)
-    state = fold.start()
-    events = [Activity("id", type, day * DAY, 0, subject) for day, type, subject in history]
-    return state, fold_into(state, fold, events)
-
-
-def ranked(index, history=(), weak=(), **options):
-    situation = Situation(folded(index, *history)[0], weak, None, [], ())
-    return rank(index, situation, PrefetchOptions(**options)).resources
-
-
-def test_interest_halves_in_one_half_life():
-    state, _ = folded(indexed(RESOURCES), (0, "bookmark", "a"), (7, "view", "b"), (14, "view", "b"))
-    assert state.weights == pytest.approx({"articles": 3 / 4, "tenses": 1 / 2 + 1})
-
-
-def test_going_back_and_forth_counts_once_for_others():
-    _, effects = folded(indexed(RESOURCES), *[(0, "view", id) for id in "aabababz"])
-    steps = {("a", "b"): 1, ("b", "z"): 1}
-    assert effects.counts == steps | {(EVERYONE, id): 1 for id in "abz"}
-    assert effects.missing == {"z"}
+def filler(count, **fields):
+    return [Resource(id=f"x{n}", title=f"t{n}", position=10 + n, **fields) for n in range(count)]
 
 
 @pytest.mark.parametrize(
     ("query", "found"), [("完成时", "b"), ("ＰＥＲＦＥＣＴ", "b"), ("art", "c"), ("article", "a")]
 )
-def test_a_query_matches_whole_words_and_chinese(query, found):
-    results = ranked(indexed(RESOURCES), query=query)
-    assert [each.id for each in results if "Matches your search" in each.reasons] == [found]
+def test_a_query_matches_whole_words_and_chinese(platform, query, found):
+    reasons = platform(RESOURCES).reasons(query=query)
+    assert [id for id in reasons if "Matches your search" in reasons[id]] == [found]
+    assert next(iter(reasons)) == found
 
 
-def test_a_weak_point_is_met_by_tags_or_else_by_text():
-    results = ranked(indexed(RESOURCES), weak=["relative clauses"])
-    assert [each.id for each in results if "weak" in each.reasons[0]] == ["e", "c"]
+def test_a_weak_point_is_met_by_tags_or_else_by_text(platform):
+    weak = [WeakPoint(id="relative clauses", answers=5, missed=4, since=0)]
+    reasons = platform(RESOURCES, filler(500)).reasons(weak_points=weak)
+    met = [id for id in reasons if reasons[id][0] == "You missed 4 of 5 on relative clauses"]
+    assert met == list(reasons)[:2] == ["e", "c"]
 
 
-def test_with_nothing_to_go_on_the_order_is_the_course_order():
-    assert [each.id for each in ranked(indexed(RESOURCES[::-1]))] == list("abcde")
+def test_with_nothing_to_go_on_the_order_is_the_course_order(platform):
+    unplaced = [Resource(id=id, title=id) for id in ("unit-10", "unit-9")]
+    ranking = platform(unplaced, RESOURCES[::-1]).rank()
+    assert [each.id for each in ranking.listings] == [*"abcde", "unit-9", "unit-10"]
+    assert not ranking.personal
 
 
-def test_ties_do_not_depend_on_the_order_of_loading():
-    alike = [Resource(id=str(number), title="Same") for number in range(60)]
-    assert ranked(indexed(alike), query="same") == ranked(indexed(alike[::-1]), query="same")
+def test_one_event_of_anyone_changes_the_next_list(platform):
+    rig = platform(RESOURCES, filler(500))
+    rig.play("ana", "a")
+    assert "x300" not in rig.ids()
+    rig.play("ben", ["a", "x300"])
+    assert next(iter(rig.reasons().items()))[0] == "x300"
+    assert rig.reasons()["x300"][0] == "Others opened it after “Articles”"
+
+
+def test_a_resource_that_nobody_opened_is_found_by_its_text_or_prerequisite(platform):
+    alike = Resource(id="alike", title="Painting words", position=9_000)
+    builds = Resource(id="builds", title="Museums", prerequisites=["c"], position=9_001)
+    rig = platform(RESOURCES, filler(500), [alike, builds])
+    rig.play("ana", "c")
+    assert rig.reasons()["alike"] == ["Similar to “Art words”"]
+    assert rig.reasons()["builds"] == ["Builds on “Art words”"]
+
+
+def test_a_search_event_leads_the_list_and_then_fades(platform):
+    rig = platform(RESOURCES, filler(500))
+    rig.play("ana", ["Present perfect"], "search")
+    assert next(iter(rig.reasons().items())) == ("b", rig.reasons(query="present perfect")["b"])
+    rig.play("ana", ["x100", "x200", "x300"], day=1)
+    assert "Matches one of your earlier searches" in rig.reasons()["b"]
+
+
+def test_a_narrow_filter_still_fills_the_list_and_finds_matches(platform):
+    late = [
+        Resource(id=f"z{n}", title="Foxes" if n == 30 else "Other", level="C2") for n in range(40)
+    ]
+    rig = platform(filler(900, text="foxes", keywords=["foxes"]), late)
+    rig.play("ana", ["x1", *(f"z{n}" for n in range(20))])
+    assert set(rig.ids(only=("", "c2"), limit=50)) == {f"z{n}" for n in range(20, 40)}
+    assert rig.ids(only=("", "c2"), query="foxes")[0] == "z30"
+    assert rig.ids(only=("no such category",)) == []
+
+
+def test_candidates_do_not_grow_with_the_catalogue(platform):
+    def candidates(size):
+        rig = platform(filler(size, text="the same words", keywords=["same"], category="all"))
+        rig.play("ana", ["x50", "x100", "x150"])
+        return len(gather(rig.situation(), USUAL).rows)
+
+    assert candidates(4_000) <= candidates(200) < 100
+
+
+def test_ties_do_not_depend_on_the_order_of_loading(platform):
+    alike = [Resource(id=str(number), title="Same") for number in range(600)]
+    assert platform(alike).ids(query="same") == platform(alike[::-1]).ids(query="same")
 
 
 IDS = st.sampled_from("abcde")
@@ -78,32 +102,64 @@ EDITS = st.builds(
     id=IDS,
     title=st.sampled_from(["red fox", "red", "blue fox"]),
     keywords=st.lists(st.sampled_from(["red", "tenses"])),
+    category=st.sampled_from([None, "grammar", "reading"]),
     withdrawn=st.booleans(),
 )
+HISTORY = st.lists(st.tuples(st.sampled_from(["view", "complete"]), IDS), max_size=6)
 
 
-@given(
-    st.lists(EDITS, max_size=8),
-    st.lists(st.tuples(st.just(0), st.sampled_from(["view", "complete"]), IDS), max_size=6),
-    st.integers(1, 6),
-)
-def test_an_edited_index_ranks_as_a_fresh_one_and_offers_only_what_it_may(edits, history, limit):
+@given(st.lists(EDITS, max_size=8), HISTORY, st.integers(1, 6), st.booleans(), st.booleans())
+def test_an_edited_index_ranks_as_a_fresh_one_and_offers_only_what_it_may(
+    platform, edits, history, limit, seen, filtered
+):
     final = {resource.id: resource for resource in RESOURCES + edits}
-    results = ranked(
-        indexed(RESOURCES, *([each] for each in edits)), history, limit=limit, query="fox"
-    )
-    assert results == ranked(indexed(final.values()), history, limit=limit, query="fox")
-    completed = {id for _, type, id in history if type == "complete"}
-    allowed = {id for id, resource in final.items() if not resource.withdrawn} - completed
-    assert len({each.id for each in results} & allowed) == len(results) == min(limit, len(allowed))
+    rankings = []
+    for rig in platform(RESOURCES, *([each] for each in edits)), platform(final.values()):
+        rig.play("ben", "ebd")
+        for type, id in history:
+            rig.play("ana", id, type)
+        only = ("grammar",) if filtered else ()
+        rankings.append(rig.rank(limit=limit, query="fox", seen=seen, only=only))
+    assert rankings[0] == rankings[1]
+    barred = {id for type, id in history if type == "complete" or not seen}
+    fitting = {id for id, r in final.items() if r.category == "grammar" or not filtered}
+    allowed = {id for id in fitting if not final[id].withdrawn} - barred
+    listed = [each.id for each in rankings[0].listings]
+    assert len(set(listed) & allowed) == len(listed) == min(limit, len(allowed))
+    assert rankings[0].scores == sorted(rankings[0].scores, reverse=True)
+    assert 0 <= sum(rankings[0].probabilities) <= 1
 
 
-def test_a_stop_word_matches_only_a_search_that_is_about_such_words():
-    index = indexed(RESOURCES)
-    assert not len(index.about("rain and snow").rows)
-    assert index.about("who and which").rows.tolist() == [4]
+def test_a_stop_word_matches_only_a_search_that_is_about_such_words(platform):
+    finder = platform(RESOURCES).finder
+    assert not len(finder.about("rain and snow", ANYWHERE).rows)
+    assert finder.about("who and which", ANYWHERE).rows.tolist() == [4]
 
 
-def test_a_phrase_is_not_found_in_its_scattered_words():
-    scattered = Resource(id="f", title="A perfect present")
-    assert indexed([*RESOURCES, scattered]).teaching("present perfect").rows.tolist() == [1]
+def test_a_phrase_is_not_found_in_its_scattered_words(platform):
+    finder = platform([*RESOURCES, Resource(id="f", title="A perfect present")]).finder
+    assert finder.teaching("present perfect", ANYWHERE).rows.tolist() == [1]
+
+
+@pytest.mark.parametrize(
+    ("budget", "fetched"), [(None, "abce"), (0, ""), (100, "bc"), (150, "ab"), (999, "abcd")]
+)
+def test_what_is_worth_fetching(platform, budget, fetched):
+    rows = [
+        ("a", "/a", 100, 0.3),
+        ("b", "https://example.org/b", 50, 0.2),
+        ("c", "c.mp3", 50, 0.15),
+        ("d", "/d", 60, 0.02),
+        ("e", "/size-unknown", None, 0.1),
+        ("f", " JavaScript:alert(1)", 1, 0.1),
+        ("g", None, 1, 0.1),
+        ("h", "/unlikely", 1, 0.001),
+    ]
+    rig = platform([Resource(id=id, title=id, url=url, bytes=size) for id, url, size, _ in rows])
+    ranking = rig.rank()._replace(probabilities=[row[-1] for row in rows])
+    assert "".join(each.id for each in worth_fetching(ranking, budget)) == fetched
+
+
+def test_files_are_told_from_pages():
+    urls = ["/lessons/1", "/view.php?file=a.mp3", "/a.MP3?v=2", "https://cdn.example/a.pdf#p2"]
+    assert list(map(is_page, urls)) == [True, True, False, False]

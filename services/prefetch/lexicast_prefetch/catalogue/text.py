@@ -13,7 +13,7 @@ from lexicast_prefetch.language.terms import STOP_WORDS
 _IN_TEXT_ONLY = 0.4
 # A resource is compared by its most telling words alone, so a larger catalogue costs no more.
 _WORDS_COMPARED = 16
-_POSTINGS_READ = 1_500
+_POSTINGS_READ = 1_000
 
 
 class WordIndex:

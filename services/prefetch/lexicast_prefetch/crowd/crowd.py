@@ -1,18 +1,19 @@
 """The part of the counts that ranking reads, held in memory and patched as they change."""
 
+import sys
 from collections import OrderedDict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.catalogue.postings import Matches
-from lexicast_prefetch.crowd.leaders import LEADERS, Leaders
+from lexicast_prefetch.crowd.leaders import LEADERS, Leaders, leading
 from lexicast_prefetch.crowd.popularity import Popularity, PopularityView
 from lexicast_prefetch.crowd.scopes import AROUND, CLOCK, popularity_scopes, time_of
 from lexicast_shared.activity import Tallies, Total
 
-_RESOURCES_HELD = 50_000
+_RESOURCES_HELD = 120_000
 
 
 class Around(NamedTuple):
@@ -63,22 +64,26 @@ class Crowd:
     ) -> list[CrowdView]:
         """One for each learner's list of recent resources."""
         resources = dict.fromkeys(chain.from_iterable(recents))
-        if missing := [each for each in resources if each not in self._around]:
-            self._load(tallies, missing)
+        self.load(tallies, resources)
         around = {}
         for resource in resources:
             self._around.move_to_end(resource)
             next, soon, before = self._around[resource]
             matches = next.matches(index), soon.matches(index), before.matches(index)
             around[resource] = Around(*matches, next.sum)
-        while len(self._around) > _RESOURCES_HELD:
-            self._around.popitem(last=False)
         now, popularity = self.now, self._popularity.view(index)
         return [CrowdView(now, popularity, [around[id] for id in recent]) for recent in recents]
 
-    def _load(self, tallies: Tallies, resources: list[str]) -> None:
-        loaded = {kind + resource: Leaders({}) for resource in resources for kind in AROUND}
-        for scope, item, total in tallies.highest(list(loaded), LEADERS):
-            loaded[scope].totals[item] = total
-        for resource in resources:
-            self._around[resource] = tuple(loaded[kind + resource] for kind in AROUND)
+    def most_opened(self) -> list[str]:
+        return list(leading(self._popularity.ever, _RESOURCES_HELD))
+
+    def load(self, tallies: Tallies, resources: Collection[str]) -> None:
+        """Holds what was opened around these, making room by those asked for least lately."""
+        while len(self._around) > _RESOURCES_HELD:
+            self._around.popitem(last=False)
+        if missing := [each for each in resources if each not in self._around]:
+            loaded = {kind + resource: Leaders({}) for resource in missing for kind in AROUND}
+            for scope, item, total in tallies.highest(list(loaded), LEADERS):
+                loaded[scope].totals[sys.intern(item)] = total
+            for resource in missing:
+                self._around[resource] = tuple(loaded[kind + resource] for kind in AROUND)

@@ -1,6 +1,7 @@
 """Keeps a replica's `Crowd` in step with the database."""
 
 import threading
+import time
 from collections.abc import Sequence
 
 from sqlalchemy import Connection
@@ -8,8 +9,13 @@ from sqlalchemy import Connection
 from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.crowd.crowd import Crowd, CrowdView
 from lexicast_prefetch.crowd.memory import MemoryTallies
+from lexicast_prefetch.crowd.scopes import EVER
+from lexicast_shared.db.bulk import chunked
 from lexicast_shared.state import counts
 from lexicast_shared.state.mirror import Mirrors
+
+_SECONDS_OF_LOADING = 5
+_LOADED_AT_ONCE = 50
 
 
 class FollowedCrowd:
@@ -33,6 +39,15 @@ class FollowedCrowd:
         changes = counts.changes_after(connection, revision) if revision else None
         if changes is None:
             self._crowd = Crowd(tallies)
+            opened = self._crowd.most_opened()
         else:
             with self._lock:
                 self._crowd.take(tallies, changes)
+            opened = [item for scope, item, _ in changes if scope == EVER]
+        # Ahead of the requests that will need them. Any left over are read when one does.
+        deadline = time.monotonic() + _SECONDS_OF_LOADING
+        for resources in chunked(opened, _LOADED_AT_ONCE):
+            with self._lock:
+                self._crowd.load(tallies, resources)
+            if time.monotonic() > deadline:
+                break

@@ -25,6 +25,7 @@ class Popularity:
             else {item: total for _, item, total in tallies.whole(scope)}
             for scope in scopes
         ]
+        self.ever = self._totals[0]
         self._sums = [sum(totals.values()) for totals in self._totals]
         self._leaders: list[Leaders | None] = [None] * len(scopes)
         self._index = ResourceIndex()

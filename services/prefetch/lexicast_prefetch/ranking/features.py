@@ -36,15 +36,12 @@ BEFORE = (
     _column("before", 1, "Others opened it before “{title}”"),
     _column("before, earlier", 0.5, _WITH_RECENT),
 )
-ALIKE = (
-    _column("alike", 2, "Similar to “{title}”", 0.1),
-    _column("alike, earlier", 0.5, "Similar to what you opened lately", 0.1),
-)
 AHEAD = _column("ahead", 1.5, _FOLLOWS, 0.3), _column("ahead, earlier", 0.5)
 BEHIND = (
     _column("behind", 0.5, "Comes before “{title}” in the course", 0.3),
     _column("behind, earlier", 0.2),
 )
+ALIKE = _column("alike", 2, "Similar to “{title}”", 0.1)
 AHEAD_IN_CATEGORY = _column("ahead in its category", 0.5, _FOLLOWS, 0.5)
 AHEAD_UNSEEN = _column("ahead, of those unseen", 1, "Next in the course for you", 1)
 UNLOCKED = _column("has it as a prerequisite", 1.5, "Builds on “{title}”")

@@ -19,7 +19,6 @@ NO_COLUMN = f.WIDTH
 """For a source that only puts candidates forward. The cues' columns follow it."""
 
 _FADING = 0.7
-_COMPARED_BY_TEXT = 2
 _AHEAD, _BEHIND, _NEARBY, _SCANNED_FOR_UNSEEN, _UNLOCKED = 12, 6, 4, 40, 16
 _INTERESTS_FOLLOWED, _ASSOCIATIONS_FOLLOWED, _OF_A_KEYWORD = 3, 2, 8
 _SPARE = 10
@@ -57,13 +56,12 @@ def from_recent(situation: Situation) -> Iterator[Signal]:
         yield *around.before, f.BEFORE[earlier], weight
         if (row := index.active_row(resource)) is None:
             continue
-        if place < _COMPARED_BY_TEXT:
-            yield *finder.alike(row), f.ALIKE[earlier], weight
         if earlier:
             yield _by_distance(order.after(row, _NEARBY), f.AHEAD[earlier], weight)
             yield _by_distance(order.before(row, _NEARBY // 2), f.BEHIND[earlier], weight)
             yield _by_distance(order.itself(row), f.RECENT, weight)
             continue
+        yield *finder.alike(row), f.ALIKE, 1.0
         ahead = order.after(row, _SCANNED_FOR_UNSEEN)
         yield _by_distance(ahead[:_AHEAD], f.AHEAD[earlier])
         yield _by_distance(ahead[~seen(situation, ahead)][:_NEARBY], f.AHEAD_UNSEEN)
