@@ -136,6 +136,7 @@ def test_with_a_predictor_down_papers_say_so_and_its_twin_takes_over(cluster, le
     assert paper["fallback"] and "predictor did not answer" in paper["notes"][0]
     assert sum(question["type"] == "listening" for question in paper["questions"]) >= 6  # 3 if even
     assert len(api.prefetched(learner)) == 10
+    assert "predictor did not answer" in api.about(learner, "path", category="grammar")["notes"][0]
     api.refused(503, "GET", learner_path(learner, "diagnosis"))
 
     twin = Client(cluster.processes["gateway2"].url)

@@ -14,6 +14,9 @@ from tests.support.servers import eventually
 JSON = {"Content-Type": "application/json"}
 
 
+OPEN = ("/healthz", "/readyz", "/prefetch.js")
+
+
 def test_every_route_but_the_probes_wants_a_key(school):
     with httpx.Client(base_url=school.url, trust_env=False) as stranger:
         paths = stranger.get("/openapi.json").json()["paths"]
@@ -22,7 +25,7 @@ def test_every_route_but_the_probes_wants_a_key(school):
             for method in operations:
                 for headers in ({}, {"Authorization": "Bearer wrong"}):
                     reply = stranger.request(method, re.sub("{.*?}", "x", path), headers=headers)
-                    assert reply.status_code == (200 if path in ("/healthz", "/readyz") else 401)
+                    assert reply.status_code == (200 if path in OPEN else 401)
 
 
 def test_the_openapi_document_describes_errors_and_examples(api):

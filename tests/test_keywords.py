@@ -1,5 +1,7 @@
 """The keyword model through the API, in both modes."""
 
+import re
+
 import pytest
 
 from tests.support.servers import eventually
@@ -64,7 +66,9 @@ def test_labelled_texts_lead_to_categories_suggestions_and_links(empty):
         api.ok("PUT", f"/v1/resources/{id}", resource)
     stated = ("the <e1>flood</e1> comes from a <e2>storm</e2>", "Cause-Effect(e2,e1)")
     api.load("texts", as_csv([*topic_rows(400), *relation_rows(300), stated]).encode())
-    assert empty.run("train").stdout.count("now live") == 2
+    assert (
+        len(re.findall("^(keywords|relations) .* now live", empty.run("train").stdout, re.M)) == 2
+    )
 
     answers = classified(api, "我想学护照", "the <e1>verb</e1> leads to a <e2>delay</e2>", "tennis")
     assert [(each["kind"], each["label"]) for each in answers] == [

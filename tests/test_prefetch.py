@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import httpx
 import pytest
@@ -135,6 +136,18 @@ def test_a_bot_is_taken_back_out_of_the_counts(api, learner, course, unique):
     flood(1, time=day(1))
     assert [each["id"] for each in told()] == [each["id"] for each in before]
     assert told()[-1]["reasons"] == before[-1]["reasons"]
+
+
+def test_a_time_in_the_future_is_refused_or_taken_as_now(api, learner):
+    def ahead(**span):
+        return [
+            opened(learner, "lesson-20", time=(datetime.now(UTC) + timedelta(**span)).isoformat())
+        ]
+
+    api.refused(422, "POST", "/v1/events", ahead(days=400))
+    api.send(*ahead(hours=23))
+    api.send(opened(learner, "lesson-07"))
+    assert api.prefetched(learner)[0] == "lesson-08"
 
 
 def test_requests_at_once_each_get_their_own_list(api):

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, TypeVar
 
+from lexicast_shared.db.database import is_outage
+
 Request = TypeVar("Request")
 Reply = TypeVar("Reply")
 
@@ -34,9 +36,15 @@ class Batches(Generic[Request, Reply]):
     async def _answer(self, batch: _Waiting[Request, Reply]) -> None:
         if batch is self._filling:
             self._filling = []
+        await self._settle(batch)
+
+    async def _settle(self, batch: _Waiting[Request, Reply]) -> None:
         try:
             replies = await self._answer_all([request for request, _ in batch])
         except Exception as error:
+            if len(batch) > 1 and not is_outage(error):  # so that only the one at fault fails
+                await asyncio.gather(*(self._settle([each]) for each in batch))
+                return
             for _, waiting in batch:
                 if not waiting.cancelled():
                     waiting.set_exception(error)

@@ -1,6 +1,5 @@
 """Training and using the models, with no service around them."""
 
-import asyncio
 import math
 import random
 
@@ -113,16 +112,16 @@ def test_too_much_text_is_sampled_and_a_rare_label_keeps_all_of_its_own(monkeypa
     assert sorted(each.label for each in gathered(rows).categories) == ["common"] * 7 + ["rare"] * 3
 
 
-def test_queries_that_arrive_together_are_one_batch(reader, monkeypatch):
+def test_a_query_is_read_once_for_each_model(reader, monkeypatch):
     batches, classify = [], reader.classify
     monkeypatch.setattr(reader, "classify", lambda texts: batches.append(texts) or classify(texts))
-    queries = Queries(Mirror("keywords", Live(1, reader), None))
-
-    async def together():
-        return await asyncio.gather(*map(queries.read, ["soup", "hotel", "tennis"]))
-
-    assert [each.label for each in asyncio.run(together())] == ["food", "travel", "sport"]
-    assert len(batches) == 1
+    live = Mirror("keywords", Live(1, reader), None)
+    queries = Queries(live, None, None)
+    assert queries.read(["soup", "hotel", "soup"])["hotel"].label == "travel"
+    assert queries.read(["tennis", "soup"])["soup"].label == "food"
+    live.value = Live(2, reader)
+    queries.read(["soup"])
+    assert batches == [["soup", "hotel"], ["tennis"], ["soup"]]
 
 
 def test_a_model_moves_between_devices_or_a_missing_gpu_is_named(model):

@@ -19,6 +19,7 @@ def test_interest_halves_in_one_half_life(platform):
 
 def test_a_reload_adds_nothing_and_an_unlikely_duration_little(platform):
     rig = platform(RESOURCES)
+    rig.play("ana", "a", seconds=1)
     rig.play("ana", "aaa", seconds=90)
     rig.play("ana", "b", seconds=10 * 3600)
     rig.play("ana", "c", seconds=1)
@@ -58,7 +59,7 @@ ITEMS = [str(number) for number in range(24)]
 
 @given(st.lists(st.tuples(st.sampled_from(ITEMS), st.integers(-2, 4)), min_size=30, max_size=90))
 def test_patched_leaders_are_those_of_a_fresh_read(platform, deltas):
-    index = platform([Resource(id=id, title="x") for id in ITEMS]).index
+    index = platform([Resource(id=id, title="x") for id in ITEMS[3:]]).index
     tallies = MemoryTallies()
     crowd, totals = Crowd(tallies), dict.fromkeys(ITEMS, 0)
 

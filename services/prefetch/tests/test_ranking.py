@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexicast_prefetch.catalogue import text
 from lexicast_prefetch.catalogue.index import ANYWHERE
 from lexicast_prefetch.ranking.candidates import gather
 from lexicast_prefetch.ranking.examples import USUAL
@@ -80,6 +81,51 @@ def test_a_narrow_filter_still_fills_the_list_and_finds_matches(platform):
     assert set(rig.ids(only=("", "c2"), limit=50)) == {f"z{n}" for n in range(20, 40)}
     assert rig.ids(only=("", "c2"), query="foxes")[0] == "z30"
     assert rig.ids(only=("no such category",)) == []
+
+
+def test_unknown_and_withdrawn_resources_take_no_one_s_place(platform):
+    gone = [Resource(id=f"z{n}", title="Gone", withdrawn=True) for n in range(20)]
+    rig = platform(RESOURCES, filler(500), gone)
+    rig.play("ben", ["a", "x300"])
+    rig.play("cy", ["x400"])
+    for n in range(80):
+        rig.play(f"other {n}", ["a", f"z{n // 2}"])
+    rig.play("ana", "a")
+    assert {"x300", "x400"} <= set(rig.ids("new")) and "x300" in rig.ids()
+
+
+def test_a_filtered_list_finds_what_is_popular_however_far_down(platform):
+    rig = platform(
+        filler(900, category="rare"), [Resource(id=str(n), title="y") for n in range(30)]
+    )
+    for learner in "ben", "cy":
+        rig.play(learner, map(str, range(30)))
+    rig.play("di", ["x800"])
+    assert rig.ids(only=("rare",))[0] == "x800"
+
+
+def test_a_bookmark_is_offered_until_it_is_opened(platform):
+    rig = platform(RESOURCES, filler(500))
+    rig.play("ana", ["x300"], "bookmark")
+    rig.play("ana", "a")
+    assert rig.reasons()["x300"][0] == "You bookmarked it"
+    rig.play("ana", ["x300"])
+    assert "x300" not in rig.ids()
+
+
+def test_no_reason_claims_a_course_or_a_crowd_that_is_not_there(platform):
+    rig = platform([Resource(id=id, title=id, keywords=[id]) for id in "abc"])
+    rig.play("ana", "aba")
+    said = str(rig.reasons(seen=True))
+    assert not any(claim in said for claim in ("course", "Others", "Popular"))
+
+
+def test_common_words_add_to_a_match_in_a_large_catalogue(platform, monkeypatch):
+    monkeypatch.setattr(text, "_POSTINGS_SEARCHED", 10)
+    rare = [Resource(id="a", title="Fox"), Resource(id="b", title="Red fox")]
+    finder = platform(rare, filler(50, text="red")).finder
+    assert finder.about("red fox", ANYWHERE).rows.tolist() == [1, 0]
+    assert finder.teaching("red fox", ANYWHERE).rows.tolist() == [1]
 
 
 def test_candidates_do_not_grow_with_the_catalogue(platform):

@@ -26,7 +26,7 @@ class Goal(BaseModel):
 class PathQuery(BaseModel):
     learner: str
     goal: Goal
-    mastered: list[str]
+    mastered: list[str] | None
 
 
 class LearningPath(BaseModel):

@@ -62,7 +62,7 @@ def _fault(error: Any) -> Fault:
     if error["type"] == "json_invalid":
         return Fault(detail=f"the body is not JSON: {error['ctx']['error']} at character {path[0]}")
     if source != "body":
-        return Fault(detail=cause_of(error), parameter=str(path[0]))
+        return Fault(detail=cause_of(error), parameter=str(path[0]) if path else None)
     return Fault(detail=cause_of(error), pointer=_pointer(path))
 
 

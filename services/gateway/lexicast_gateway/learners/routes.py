@@ -9,6 +9,7 @@ from lexicast_gateway.access.pseudonyms import Pseudonyms
 from lexicast_gateway.routing.paths import ID, PathId
 from lexicast_gateway.routing.queries import described_query, read_query
 from lexicast_shared import calls
+from lexicast_shared.errors import Unavailable
 from lexicast_shared.runtime import Runtime
 from lexicast_shared.schemas.diagnosis import Diagnosis
 from lexicast_shared.schemas.exams import Forecast, ForecastQuery
@@ -17,6 +18,8 @@ from lexicast_shared.schemas.keywords import OfferedKeywords, Typing, TypingQuer
 from lexicast_shared.schemas.learners import LearnerExport, Profile, ProfileWrite
 from lexicast_shared.schemas.paths import Goal, LearningPath, PathQuery
 from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchOptions, PrefetchQuery
+
+_DIAGNOSIS_SECONDS = 2
 
 
 def learner_routes(runtime: Runtime, pseudonyms: Pseudonyms) -> APIRouter:
@@ -38,8 +41,11 @@ def learner_routes(runtime: Runtime, pseudonyms: Pseudonyms) -> APIRouter:
     async def learning_path(id: PathId, goal: Annotated[Goal, Query()]) -> LearningPath:
         """A goal's resources after their prerequisites, less what is completed or mastered."""
         learner = pseudonyms(id)
-        points = (await runtime.call(calls.DIAGNOSE, ById(id=learner))).knowledge_points
-        mastered = [point.id for point in points if point.mastered]
+        try:
+            diagnosis = await runtime.call(calls.DIAGNOSE, ById(id=learner), _DIAGNOSIS_SECONDS)
+            mastered = [point.id for point in diagnosis.knowledge_points if point.mastered]
+        except Unavailable:
+            mastered = None
         query = PathQuery(learner=learner, goal=goal, mastered=mastered)
         return await runtime.call(calls.LEARNING_PATH, query)
 

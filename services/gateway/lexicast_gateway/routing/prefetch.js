@@ -12,8 +12,8 @@
       return null;
     }
   };
-  // Read now, before this page's own list replaces it.
-  const cameFrom = attempt(() => JSON.parse(sessionStorage.getItem(STORE)));
+  // The latest list and the one before, since a page may ask for its own before it reports its view.
+  let lists = [attempt(() => JSON.parse(sessionStorage.getItem(STORE)))];
 
   const whenShown = (work) =>
     document.prerendering
@@ -27,7 +27,8 @@
   function prefetch(list) {
     whenShown(() => {
       const resources = list.resources.map((resource) => resource.id);
-      attempt(() => sessionStorage.setItem(STORE, JSON.stringify({ id: list.id, resources })));
+      lists = [{ id: list.id, resources }, lists[0]];
+      attempt(() => sessionStorage.setItem(STORE, JSON.stringify(lists[0])));
       hints.forEach((hint) => hint.remove());
       hints = [];
       if (navigator.connection?.saveData) return;
@@ -46,7 +47,8 @@
   /** Calls `send` with a view event once the learner really sees this page. */
   function viewed(resource, send) {
     const id = String(resource);
-    const cited = cameFrom?.resources.includes(id) ? { prefetch_id: cameFrom.id } : {};
+    const source = lists.find((list) => list?.resources.includes(id));
+    const cited = source ? { prefetch_id: source.id } : {};
     whenShown(() => send({ type: "view", resource: id, ...cited }));
   }
 

@@ -39,9 +39,8 @@ def all_teaching(index: ResourceIndex, knowledge_point: str) -> Matches:
     # A number in a text is no sign of a point with that number.
     named = NO_MATCHES if point.isdigit() else index.words.coverage(point, need_every_word=True)
     rows, strengths = _or_tagged(index, Matches(named.rows, _IN_WORDS * named.strengths), point)
-    rows, strengths = rows[strengths > 0], strengths[strengths > 0]
-    points = (index.listings[row].knowledge_points for row in rows.tolist())
-    fits = np.array([point in each or not each for each in points], np.bool_)
+    tagged = index.postings["knowledge_points"].of(point).rows
+    fits = (strengths > 0) & (~index.has_points[rows] | np.isin(rows, tagged))
     return Matches(rows[fits], strengths[fits])
 
 

@@ -45,6 +45,7 @@ class Listing:
     knowledge_points: tuple[str, ...]
     prerequisites: tuple[str, ...]
     facets: Facets
+    has_position: bool
 
     @classmethod
     def of(cls, resource: Resource) -> "Listing":
@@ -57,6 +58,7 @@ class Listing:
             tuple(map(phrase, resource.knowledge_points)),
             tuple(resource.prerequisites),
             Facets.of(resource.category, resource.level, resource.language),
+            resource.position is not None,
         )
 
 
@@ -79,6 +81,7 @@ class ResourceIndex:
         """The ids of each row's first keywords."""
         self.tag_scales = np.empty(0, np.float32)
         """One over the square root of their number."""
+        self.has_points = np.empty(0, np.bool_)
         self.label_ids = {"": NONE}
         self.labels = np.empty((len(ANYWHERE), 0), np.int32)
         """For each facet, the id of each row's label."""
@@ -101,6 +104,7 @@ class ResourceIndex:
             index.postings[field] = self.postings[field].extended(first, added)
         index.tags = np.vstack((self.tags, index._tags_of(listings)))
         index.tag_scales = np.maximum((index.tags != NONE).sum(axis=1, dtype=np.float32), 1) ** -0.5
+        index.has_points = np.append(self.has_points, [bool(e.knowledge_points) for e in listings])
         ids = index.label_ids = dict(self.label_ids)
         labels = [[ids.setdefault(label, len(ids)) for label in each.facets] for each in listings]
         index.labels = np.hstack((self.labels, np.array(labels, np.int32).T))

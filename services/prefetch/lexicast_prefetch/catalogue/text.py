@@ -14,6 +14,7 @@ _IN_TEXT_ONLY = 0.4
 # A resource is compared by its most telling words alone, so a larger catalogue costs no more.
 _WORDS_COMPARED = 16
 _POSTINGS_READ = 1_000
+_POSTINGS_SEARCHED = 10_000
 
 
 class WordIndex:
@@ -56,13 +57,22 @@ class WordIndex:
         # "weather in Tokyo" is not about every "in".
         if not known or (meaningful and meaningful.isdisjoint(known)):
             return NO_MATCHES
-        terms = np.array([ids[word] for word in known])
+        terms = np.array(sorted((ids[word] for word in known), key=self._holders.__getitem__))
         rarities = self._rarities(terms)
-        rows, places, shares = self._holding(terms, rarities / rarities.sum())
-        strengths = np.bincount(places, shares).astype(np.float32)
+        rarities /= rarities.sum()
+        # The rarer words find the resources, and the common ones only add to their strengths.
+        rare = max(int((self._holders[terms].cumsum() <= _POSTINGS_SEARCHED).sum()), 1)
+        rows, places, shares = self._holding(terms[:rare], rarities[:rare])
+        strengths, held = np.bincount(places, shares), np.bincount(places)
+        for term, rarity in zip(terms[rare:], rarities[rare:], strict=True):
+            common = self._postings.lists[term]
+            at = common.rows.searchsorted(rows)
+            found = common.rows.take(at, mode="clip") == rows
+            strengths = strengths + found * rarity * common.strengths.take(at, mode="clip")
+            held += found
         if need_every_word:
-            strengths[np.bincount(places) < len(wanted)] = 0
-        return Matches(rows, strengths)
+            strengths[held < len(wanted)] = 0
+        return Matches(rows, strengths.astype(np.float32))
 
     def alike(self, row: int) -> Matches:
         """A cosine of words weighted by rarity, which takes in the row itself."""

@@ -47,9 +47,8 @@ class Crowd:
         popularity, tick = self._popularity, self._tick
         for scope, item, total in changes:
             if scope[0] in AROUND:
-                held = self._around.get(scope[1:])
-                if held and not held[AROUND.index(scope[0])].take(item, total):
-                    del self._around[scope[1:]]
+                if held := self._around.get(scope[1:]):
+                    held[AROUND.index(scope[0])].take(item, total)
             elif scope in popularity.scopes:
                 popularity.take(scope, item, total)
             elif scope == CLOCK and item >= (tick or ""):
@@ -68,10 +67,10 @@ class Crowd:
         around = {}
         for resource in resources:
             self._around.move_to_end(resource)
-            next, soon, before = self._around[resource]
-            matches = next.matches(index), soon.matches(index), before.matches(index)
-            around[resource] = Around(*matches, next.sum)
-        now, popularity = self.now, self._popularity.view(index)
+            held = self._around[resource]
+            next, soon, before = (leaders.matches(tallies, index) for leaders in held)
+            around[resource] = Around(next, soon, before, held[0].sum)
+        now, popularity = self.now, self._popularity.view(tallies, index)
         return [CrowdView(now, popularity, [around[id] for id in recent]) for recent in recents]
 
     def most_opened(self) -> list[str]:
@@ -82,8 +81,9 @@ class Crowd:
         while len(self._around) > _RESOURCES_HELD:
             self._around.popitem(last=False)
         if missing := [each for each in resources if each not in self._around]:
-            loaded = {kind + resource: Leaders({}) for resource in missing for kind in AROUND}
-            for scope, item, total in tallies.highest(list(loaded), LEADERS):
+            scopes = [kind + resource for resource in missing for kind in AROUND]
+            loaded = {scope: Leaders(scope, {}) for scope in scopes}
+            for scope, item, total in tallies.highest(scopes, LEADERS):
                 loaded[scope].totals[sys.intern(item)] = total
             for resource in missing:
                 self._around[resource] = tuple(loaded[kind + resource] for kind in AROUND)

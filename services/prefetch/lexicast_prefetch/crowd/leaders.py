@@ -8,8 +8,10 @@ import numpy as np
 
 from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.catalogue.postings import NO_MATCHES, Matches
+from lexicast_shared.activity import Tallies
 
 LEADERS = 16
+_MOST_HELD = 1_024
 _UNSEEN_VISITS = 2
 
 
@@ -19,40 +21,51 @@ def leading(totals: Mapping[str, int], count: int) -> dict[str, int]:
 
 
 class Leaders:
-    __slots__ = ("_matches", "_rows_known", "sum", "totals")
+    __slots__ = ("_fallen", "_matches", "_room", "_rows_known", "_scope", "sum", "totals")
 
-    def __init__(self, totals: dict[str, int]) -> None:
+    def __init__(self, scope: str, totals: dict[str, int]) -> None:
         self.totals = totals
         self.sum = 0
+        self._scope = scope
+        self._room = LEADERS
+        self._fallen = False
         self._matches = NO_MATCHES
         self._rows_known = -1
 
-    def take(self, item: str, total: int) -> bool:
-        """False if a leader fell: only the whole counts can then tell who takes its place."""
+    def take(self, item: str, total: int) -> None:
         totals = self.totals
-        if total < totals.get(item, 0):
-            return False
+        # If a leader falls, only the whole counts can tell who takes its place.
+        self._fallen |= total < totals.get(item, 0)
+        self._rows_known = -1
         if total:
             totals[item] = total
-            if len(totals) > LEADERS:
-                _, last = min(zip(totals.values(), totals, strict=True))
-                del totals[last]
-                if last == item:
-                    return True
-            self._rows_known = -1
-        return True
+            if len(totals) > self._room:
+                del totals[min(zip(totals.values(), totals, strict=True))[1]]
 
-    def matches(self, index: ResourceIndex) -> Matches:
+    def matches(self, tallies: Tallies, index: ResourceIndex) -> Matches:
         """The square root of each one's share, which is discounted where counts are small."""
         if self._rows_known != len(index.listings):
-            self.sum = sum(self.totals.values())
-            rows, whole = index.rows, self.sum + _UNSEEN_VISITS
-            known = sorted(item for item in self.totals if item in rows)
+            offered = self._offered(tallies, index)
+            self.sum = sum(offered.values())
+            items, whole = sorted(offered), self.sum + _UNSEEN_VISITS
             self._matches = NO_MATCHES
-            if known:
+            if items:
                 self._matches = Matches(
-                    np.array([rows[item] for item in known], np.int32),
-                    np.array([math.sqrt(self.totals[item] / whole) for item in known], np.float32),
+                    np.array([index.rows[item] for item in items], np.int32),
+                    np.array([math.sqrt(offered[item] / whole) for item in items], np.float32),
                 )
             self._rows_known = len(index.listings)
         return self._matches
+
+    def _offered(self, tallies: Tallies, index: ResourceIndex) -> dict[str, int]:
+        """Reads further down where unknown or withdrawn resources have taken places."""
+        while True:
+            if self._fallen:
+                highest = tallies.highest([self._scope], self._room)
+                self.totals, self._fallen = {item: total for _, item, total in highest}, False
+            offered = {id: n for id, n in self.totals.items() if index.active_row(id) is not None}
+            if len(offered) > LEADERS:
+                return leading(offered, LEADERS)
+            if len(offered) == LEADERS or len(self.totals) < self._room or self._room >= _MOST_HELD:
+                return offered
+            self._room, self._fallen = 4 * self._room, True

@@ -1,6 +1,6 @@
 """How many learners opened each resource, ever and lately."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from lexicast_shared.activity import Tallies
 # Adds the columns of `popularity_scopes` up into three spans: ever, short and long.
 _SPANS = np.array([[1, 0, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1], [0, 0, 1]], np.float32)
 _FEW_VISITS = 0.05
-_FAVOURITES_KEPT = 20_000
+_FAVOURITES_KEPT, _LONGEST_KEPT = 20_000, 1_024
 
 
 class Popularity:
@@ -27,7 +27,7 @@ class Popularity:
         ]
         self.ever = self._totals[0]
         self._sums = [sum(totals.values()) for totals in self._totals]
-        self._leaders: list[Leaders | None] = [None] * len(scopes)
+        self._leaders = list(map(Leaders, scopes, (leading(t, LEADERS) for t in self._totals)))
         self._index = ResourceIndex()
         self._counts = np.zeros((0, len(scopes)), np.float32)
         self._view: PopularityView | None = None
@@ -38,26 +38,19 @@ class Popularity:
         self._totals[column][item] = total
         if (row := self._index.rows.get(item)) is not None:
             self._counts[row, column] = total
-        if (leaders := self._leaders[column]) and not leaders.take(item, total):
-            self._leaders[column] = None
+        self._leaders[column].take(item, total)
         self._view = None
 
-    def view(self, index: ResourceIndex) -> "PopularityView":
+    def view(self, tallies: Tallies, index: ResourceIndex) -> "PopularityView":
         if self._view is None or self._view.index is not index:
             if len(index.listings) > len(self._counts):
                 self._extend(index)
-            leaders = (self._leaders_of(at).matches(index).rows for at in range(len(self.scopes)))
+            leaders = [each.matches(tallies, index).rows for each in self._leaders]
             means = np.array(self._sums, np.float32) @ _SPANS / max(len(index.order.rows), 1)
             self._view = PopularityView(
-                index, np.concatenate(list(leaders)), self._counts, _SPANS / (means + _FEW_VISITS)
+                index, np.concatenate(leaders), self._counts, _SPANS / (means + _FEW_VISITS)
             )
         return self._view
-
-    def _leaders_of(self, column: int) -> Leaders:
-        leaders = self._leaders[column]
-        if leaders is None:
-            leaders = self._leaders[column] = Leaders(leading(self._totals[column], LEADERS))
-        return leaders
 
     def _extend(self, index: ResourceIndex) -> None:
         ids = [each.id for each in index.listings[len(self._counts) :]]
@@ -77,7 +70,7 @@ class PopularityView:
     ) -> None:
         self.index = index
         self.leaders = leaders
-        self.favourites: dict[Hashable, Rows] = {}
+        self._favourites: dict[Hashable, Rows] = {}
         self._counts = counts
         self._scales = scales
 
@@ -85,14 +78,16 @@ class PopularityView:
         """For each row and span, the log of 1 plus its count against the catalogue's mean."""
         return np.asarray(np.log1p(self._counts.take(rows, axis=0) @ self._scales))
 
-    def best_of(self, rows: Rows, count: int) -> Rows:
-        """The most popular; of equals, the first."""
-        scores = self._counts.take(rows, axis=0) @ self._scales.sum(axis=1)
-        return rows[highest(scores - 1e-9 * np.arange(len(rows)), count)]
-
     def ever(self) -> NDArray[np.float32]:
         return self._counts[: len(self.index.active), 0]
 
-    def remember(self, key: Hashable, rows: Rows) -> None:
-        if len(self.favourites) < _FAVOURITES_KEPT:
-            self.favourites[key] = rows
+    def favourites(self, name: Hashable, among: Callable[[], Rows], count: int) -> Rows:
+        """The most popular of some rows, which `name` stands for. Of equals, the first."""
+        best = self._favourites.get((name, count))
+        if best is None:
+            rows = among()
+            scores = self._counts.take(rows, axis=0) @ self._scales.sum(axis=1)
+            best = rows[highest(scores - 1e-9 * np.arange(len(rows)), count)]
+            if len(self._favourites) < _FAVOURITES_KEPT and count <= _LONGEST_KEPT:
+                self._favourites[name, count] = best
+        return best

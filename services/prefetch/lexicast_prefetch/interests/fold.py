@@ -16,6 +16,7 @@ from lexicast_shared.activity import Activity, Effects
 RECENT_KEPT = 5
 _KEYWORDS_KEPT = 32
 _SEARCHES_KEPT = 10
+_BOOKMARKS_KEPT = 10
 _REPEAT_WITHIN = 60 * clock.SECOND
 
 
@@ -26,6 +27,8 @@ class Interests(msgspec.Struct, array_like=True, gc=False):
     """As they stood at `time`."""
     recent: list[str] = []
     """The last different resources, newest first."""
+    bookmarks: list[str] = []
+    """The last that were bookmarked and have not been opened, newest first."""
     searches: list[str] = []
     """The last different ones, newest first. They reach no count and no model."""
     search_time: int = 0
@@ -34,6 +37,7 @@ class Interests(msgspec.Struct, array_like=True, gc=False):
     completed: bytearray = bytearray()
     pace: Pace = msgspec.field(default_factory=Pace)
     last_type: str = ""
+    last_strength: float = 0
 
     def strongest(self, count: int) -> dict[str, float]:
         """The first weighs 1. Time fades all alike, so it drops out here."""
@@ -64,10 +68,10 @@ class InterestFold:
             effects.counts.clear()
         visit = self._search if event.type == "search" else self._visit
         keywords = visit(state, event, effects)
-        state.last_type = event.type
-        if same and 0 <= gap < _REPEAT_WITHIN:
-            keywords = ()
-        self._reinforce(state, gap, keywords, strength_of(event))
+        # A repeat, such as a reload, adds only what it has over the event that it repeats.
+        counted = state.last_strength if same and 0 <= gap < _REPEAT_WITHIN else 0
+        state.last_type, state.last_strength = event.type, max(strength_of(event), counted)
+        self._reinforce(state, gap, keywords, state.last_strength - counted)
 
     def _search(self, state: Interests, event: Activity, _: Effects) -> tuple[str, ...]:
         query = phrase(event.subject)
@@ -83,8 +87,13 @@ class InterestFold:
             if automated:  # or made-up ids would grow its state without end
                 return ()
             effects.missing.add(resource)
-        if add_to(state.seen, resource) and not automated:
-            count_first_visit(effects.counts, resource, event.time, state.recent)
+        if add_to(state.seen, resource):
+            if event.type == "bookmark":
+                state.bookmarks = _with_newest(resource, state.bookmarks, _BOOKMARKS_KEPT)
+            if not automated:
+                count_first_visit(effects.counts, resource, event.time, state.recent)
+        elif event.type != "bookmark" and resource in state.bookmarks:
+            state.bookmarks.remove(resource)
         if event.type == "complete":
             add_to(state.completed, resource)
         if event.time >= state.time and state.recent[:1] != [resource]:

@@ -13,11 +13,14 @@ from lexicast_shared.schemas.paths import Goal, LearningPath
 from lexicast_shared.schemas.prefetch import ListedResource
 
 _NAMED_IN_A_CYCLE = 10
+_NO_DIAGNOSIS = "the predictor did not answer, so nothing is skipped as mastered"
 
 
-def plan(finder: Finder, goal: Goal, completed: bytearray, mastered: list[str]) -> LearningPath:
-    index, known = finder.index, set(map(phrase, mastered))
-    notes: list[str] = []
+def plan(
+    finder: Finder, goal: Goal, completed: bytearray, mastered: list[str] | None
+) -> LearningPath:
+    index, known = finder.index, set(map(phrase, mastered or ()))
+    notes = [_NO_DIAGNOSIS] if mastered is None else []
     reasons = _goal_rows(finder, goal, notes)
     done = held_by(completed, index.fingerprints)
     needed, skipped = set(), set()

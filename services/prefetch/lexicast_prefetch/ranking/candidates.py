@@ -43,13 +43,14 @@ def gather(situation: Situation, wanted: Wanted) -> Candidates:
         *sources.from_recent(situation),
         *sources.from_keywords(situation, wanted, interests, associated),
         *sources.from_cues(situation, wanted, cues),
-        *sources.from_everyone(situation),
+        *sources.from_profile(situation),
+        sources.nominated(situation.crowd.popularity.leaders),
     ]
     for refilled in (False, True):
         rows, places = distinct(np.concatenate([each[0] for each in signals]), len(index.active))
         seen = sources.seen(situation, rows)
         allowed = sources.allowed(situation, wanted, rows, seen)
-        if refilled or np.count_nonzero(allowed) >= wanted.limit:
+        if refilled or (np.count_nonzero(allowed) >= wanted.limit and not any(wanted.facets)):
             break
         signals.append(sources.refill(situation, wanted))
 

@@ -46,6 +46,7 @@ AHEAD_IN_CATEGORY = _column("ahead in its category", 0.5, _FOLLOWS, 0.5)
 AHEAD_UNSEEN = _column("ahead, of those unseen", 1, "Next in the course for you", 1)
 UNLOCKED = _column("has it as a prerequisite", 1.5, "Builds on “{title}”")
 RECENT = _column("opened lately", 0.5, "You opened it lately")
+BOOKMARKED = _column("bookmarked", 4, "You bookmarked it")
 SEEN = _column("seen", -2)
 AFTER_SEEN = _column("follows one seen", 0.3)
 

@@ -6,6 +6,7 @@ from lexicast_prefetch import stores
 from lexicast_prefetch.attribution.ledger import Ledger
 from lexicast_prefetch.catalogue.index import Facets, Listing
 from lexicast_prefetch.keywords.queries import Queries
+from lexicast_prefetch.language.terms import phrase
 from lexicast_prefetch.ranking.fetching import is_page, worth_fetching
 from lexicast_prefetch.ranking.learners import Learners
 from lexicast_prefetch.ranking.rank import Ranking
@@ -13,7 +14,7 @@ from lexicast_prefetch.ranking.search import Asked, standing_search
 from lexicast_prefetch.ranking.situation import Situation, Wanted
 from lexicast_prefetch.strategies.rank import Strategies
 from lexicast_prefetch.strategies.stored import Baselines
-from lexicast_shared import calls
+from lexicast_shared import calls, clock
 from lexicast_shared.batches import Batches
 from lexicast_shared.names import StrategyName
 from lexicast_shared.schemas.keywords import Classification
@@ -68,17 +69,15 @@ class PrefetchLists:
         situation: Situation,
         search: tuple[Asked, Classification] | None,
     ) -> PrefetchList:
-        facets, query = (
-            Facets.of(request.category, request.level, request.language),
-            request.query.strip(),
-        )
+        facets = Facets.of(request.category, request.level, request.language)
+        has_query = bool(phrase(request.query))
         if search:
             found = self._queries.searcher(situation.finder).search(*search, facets)
             situation = situation._replace(search=found)
         version, (ranker, _) = self._learners.learnt.value
         strategies = Strategies(ranker, self._baselines.value.model)
         strategy = strategies.available(request.strategy or self._usual_strategy)
-        include_seen = bool(query) if request.include_seen is None else request.include_seen
+        include_seen = has_query if request.include_seen is None else request.include_seen
         wanted = Wanted(request.limit, facets, include_seen, request.resource)
         ranking = strategies.rank(strategy, situation, wanted)
         fetched = worth_fetching(ranking, request.budget)
@@ -92,7 +91,7 @@ class PrefetchLists:
                 ],
                 "resources": _resources(ranking),
                 "fetch": _plan(fetched),
-                "query": search[1] if search and query else None,
+                "query": search[1] if search and has_query else None,
                 "model": version if ranker.trained else 0,
                 "fallback": not ranking.personal,
             }
@@ -100,8 +99,9 @@ class PrefetchLists:
 
 
 def _asked(request: PrefetchQuery, situation: Situation) -> Asked | None:
-    query = request.query.strip()
-    return Asked(query) if query else standing_search(situation.interests, situation.crowd.now)
+    if phrase(request.query):
+        return Asked(request.query)
+    return standing_search(situation.interests, clock.now())
 
 
 def _resources(ranking: Ranking) -> list[dict[str, Any]]:

@@ -19,8 +19,8 @@ KEYWORDS_SHOWN = 10
 # Each further weak point, and each further resource for one, is lifted a third as much.
 _WEAK_LIFT = 0.3
 _THIRDS = 3.0 ** -np.arange(3)
-_WEAK_KEYWORD = 0.4
-_INTEREST_SHARE = 0.3
+_WEAK_KEYWORD = 0.5
+_INTEREST_SHARE = 0.51  # so that the strongest interest leads a keyword that is only expected
 
 
 class Ranking(NamedTuple):

@@ -47,10 +47,10 @@ class Replay:
             self._crowd.take(self.tallies, self.tallies.add(counts))
 
     def situation(self, learner: str, time: int) -> Situation:
-        """`time` only holds back the weak points that came later."""
+        """`time` ends a search, and holds back the weak points that came later."""
         platform, state = self.platform, self.states[learner]
         [crowd] = self._crowd.views(self.tallies, platform.finder.index, [state.recent])
-        asked = standing_search(state, crowd.now)
+        asked = standing_search(state, time)
         return Situation(
             platform.finder,
             self.associations,

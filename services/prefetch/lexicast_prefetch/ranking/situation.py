@@ -52,6 +52,4 @@ class Wanted(NamedTuple):
 
 def open_now(fold: InterestFold, interests: Interests, resource: str, now: int) -> None:
     """Takes the open resource as viewed, in this copy of the state alone."""
-    if interests.recent[:1] != [resource] or now > interests.time:
-        view = Activity("open", "view", max(now, interests.time), 0, resource)
-        fold.step(interests, view, Effects())
+    fold.step(interests, Activity("open", "view", max(now, interests.time), 0, resource), Effects())

@@ -1,10 +1,12 @@
 """Where candidates come from. Each source gives a few resources, whatever the catalogue's size."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.catalogue.fingerprints import held_by
 from lexicast_prefetch.catalogue.index import ANYWHERE, Facets
 from lexicast_prefetch.catalogue.postings import Rows
@@ -21,6 +23,7 @@ NO_COLUMN = f.WIDTH
 _FADING = 0.7
 _AHEAD, _BEHIND, _NEARBY, _SCANNED_FOR_UNSEEN, _UNLOCKED = 12, 6, 4, 40, 16
 _INTERESTS_FOLLOWED, _ASSOCIATIONS_FOLLOWED, _OF_A_KEYWORD = 3, 2, 8
+_SCANNED_AT_A_LEVEL = 1_000
 _SPARE = 10
 _BY_DISTANCE = 1 / np.arange(1, limits.PAGE_ITEMS, dtype=np.float32)
 _ONES = np.ones(limits.PAGE_ITEMS, np.float32)
@@ -80,27 +83,30 @@ def from_keywords(
             matches = finder.about(keyword, wanted.facets).first(wanted.limit + _SPARE)
             yield *matches, f.SEARCHED, interests[keyword]
     for keyword in followed + list(associated)[:_ASSOCIATIONS_FOLLOWED]:
-        key = keyword, wanted.facets
-        if (rows := popularity.favourites.get(key)) is None:
-            rows = popularity.best_of(finder.tagged(*key).rows, _OF_A_KEYWORD)
-            popularity.remember(key, rows)
-        yield nominated(rows)
+        tagged = partial(_tagged, finder, keyword, wanted.facets)
+        yield nominated(popularity.favourites((keyword, wanted.facets), tagged, _OF_A_KEYWORD))
 
 
-def from_everyone(situation: Situation) -> Iterator[Signal]:
-    yield nominated(situation.crowd.popularity.leaders)
-    if situation.level:
-        at_level = situation.finder.pool(Facets.of(None, situation.level, None))
-        yield nominated(situation.crowd.popularity.best_of(at_level[:200], _OF_A_KEYWORD))
+def from_profile(situation: Situation) -> Iterator[Signal]:
+    if situation.interests.bookmarks:
+        yield _by_distance(_bookmarked(situation), f.BOOKMARKED)
+    if level := situation.level:
+        at_level = situation.finder.pool(Facets.of(None, level, None))[:_SCANNED_AT_A_LEVEL]
+        yield nominated(
+            situation.crowd.popularity.favourites(level, lambda: at_level, _OF_A_KEYWORD)
+        )
 
 
 def refill(situation: Situation, wanted: Wanted) -> Signal:
-    """Enough for a whole list, if the catalogue has that many which are allowed."""
-    interests = situation.interests
+    """The most popular that are allowed: a whole list, if the catalogue has that many."""
+    interests, facets = situation.interests, wanted.facets
     barred = len(interests.completed if wanted.include_seen else interests.seen) // 8
-    rows = situation.finder.pool(wanted.facets)[: barred + 4 * (wanted.limit + _SPARE)]
-    rows = rows[allowed(situation, wanted, rows, seen(situation, rows))]
-    return nominated(situation.crowd.popularity.best_of(rows, wanted.limit))
+    # A power of two, so that learners share one answer.
+    count = 2 ** (barred + wanted.limit + _SPARE).bit_length()
+    rows = situation.crowd.popularity.favourites(
+        facets, lambda: situation.finder.pool(facets), count
+    )
+    return nominated(rows[allowed(situation, wanted, rows, seen(situation, rows))][: wanted.limit])
 
 
 def nominated(rows: Rows) -> Signal:
@@ -116,11 +122,22 @@ def allowed(
 ) -> NDArray[np.bool_]:
     index = situation.finder.index
     fits = index.within(rows, wanted.facets)
-    if not wanted.include_seen:
-        return fits & ~were_seen
     if wanted.open_resource in index.rows:
         fits &= rows != index.rows[wanted.open_resource]
-    return fits & ~held_by(situation.interests.completed, index.fingerprints.take(rows))
+    if wanted.include_seen:
+        return fits & ~held_by(situation.interests.completed, index.fingerprints.take(rows))
+    if situation.interests.bookmarks:
+        were_seen = were_seen & (rows != _bookmarked(situation)[:, None]).all(axis=0)
+    return fits & ~were_seen
+
+
+def _bookmarked(situation: Situation) -> Rows:
+    rows = situation.finder.index.rows
+    return np.array([rows[id] for id in situation.interests.bookmarks if id in rows], np.int32)
+
+
+def _tagged(finder: Finder, keyword: str, facets: Facets) -> Rows:
+    return finder.tagged(keyword, facets).rows
 
 
 def _by_distance(rows: Rows, column: int, weight: float = 1.0) -> Signal:
