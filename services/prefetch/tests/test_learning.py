@@ -90,6 +90,20 @@ def test_each_baseline_finds_groups_that_popularity_cannot(name):
     assert hit_rate(name) > 0.6 > 0.2 > hit_rate("popular")
 
 
+def test_the_ranker_finds_tastes_where_the_order_of_visits_tells_nothing():
+    chance = random.Random(0)
+    resources = {str(n): Resource(id=str(n), title=f"t{n}") for n in range(800)}
+    groups = np.random.default_rng(0).permutation(800).reshape(20, 40).tolist()
+    visits = [(who, n) for who in range(100) for n in chance.sample(groups[who % 20], 32)]
+    trial = Trial(resources, log_of(chance.sample(visits, len(visits))), Settings())
+
+    def hit_rate(**without):
+        answers = trial.answers("lexicast", trial.scored, lambda _: None, **without)
+        return score_lists(trial, answers).values[0]
+
+    assert hit_rate() > 0.6 > 0.2 > hit_rate(without="associations")
+
+
 def test_scores_of_a_small_example():
     resources = {
         id: Resource(id=id, title=id, category=category)
@@ -130,8 +144,7 @@ def topics(platform):
         rig.play(f"other {learner}", ["past", "perfect"])
         rig.play(f"other {learner}", [str(learner), str(learner + 100)])
     relations = [Link("wheels", "Component-Whole", "cars", 1, False)]
-    associator = Associator(rig.index, rig.meanings, relations)
-    rig.replay.associations = associator.with_steps(rig.replay.tallies.steps())
+    rig.replay.relearn(Associator(rig.index, rig.meanings, relations))
     return rig
 
 

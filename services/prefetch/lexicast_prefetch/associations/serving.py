@@ -46,7 +46,7 @@ class KeywordOffers:
     async def _related(self, query: RelatedQuery) -> OfferedKeywords:
         """A keyword that training did not meet is answered from what is at hand."""
         keyword, in_use = phrase(query.keyword), (await self._ready()).sizes
-        _, associations = self._learners.learnt.value.model
+        associations = self._learners.learnt.value.model.associations
         related = associations.related.get(keyword) or self._at_hand(keyword)
         offered = [
             OfferedKeyword(

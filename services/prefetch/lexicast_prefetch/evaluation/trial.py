@@ -10,6 +10,7 @@ import msgspec
 from lexicast_prefetch.associations.learning import Associator
 from lexicast_prefetch.associations.meanings import Meanings
 from lexicast_prefetch.associations.stored import Associations
+from lexicast_prefetch.associations.tastes import StoredTastes, Tastes
 from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.catalogue.postings import NO_MATCHES
@@ -34,6 +35,7 @@ Tell = Callable[[str], None]
 
 _TRAINING_SHARE = 0.7
 _NEVER_FADING = 1e9
+_NO_TASTES = Tastes(StoredTastes())
 
 
 class Answer(NamedTuple):
@@ -59,7 +61,7 @@ class _Without(Replay):
         if self._part == "associations":
             nothing = [Around(NO_MATCHES, NO_MATCHES, NO_MATCHES, 0)] * len(whole.crowd.around)
             crowd = whole.crowd._replace(around=nothing)
-            return whole._replace(associations=Associations(), crowd=crowd)
+            return whole._replace(associations=Associations(), tastes=_NO_TASTES, crowd=crowd)
         return whole
 
 

@@ -39,7 +39,9 @@ def gather(situation: Situation, wanted: Wanted) -> Candidates:
     associated = situation.associations.spread(interests)
     asked = situation.search.cues if situation.search else []
     cues = asked + sources.weak_point_cues(situation, wanted)
+    affinities = situation.tastes.of(situation.interests, index)
     signals = [
+        *sources.from_taste(affinities),
         *sources.from_recent(situation),
         *sources.from_keywords(situation, wanted, interests, associated),
         *sources.from_cues(situation, wanted, cues),
@@ -63,6 +65,9 @@ def gather(situation: Situation, wanted: Wanted) -> Candidates:
         each[:, f.WEAK] = weighed[:, len(asked) :].max(axis=1, initial=0)
     each[:, f.SEEN] = seen
     each[:, f.POPULAR : f.CONTEXT] = situation.crowd.popularity.of(rows)
+    if affinities:
+        scores = affinities.scores.take(affinities.places.take(rows), axis=1)
+        each[:, f.TASTE : f.INTEREST] = np.maximum(scores.T, -1)
     if level := situation.level:
         each[:, f.LEVEL] = index.within(rows, Facets.of(None, level, None))
     recent = [row for id in situation.interests.recent if (row := index.rows.get(id)) is not None]

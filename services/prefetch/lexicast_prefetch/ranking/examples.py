@@ -16,7 +16,7 @@ from lexicast_prefetch.ranking.situation import Wanted
 
 _MOST_EXAMPLES = 20_000
 _MOST_FROM_A_LEARNER = 300
-_RELEARNINGS = 5
+_RELEARNINGS = 10
 USUAL = Wanted(10, ANYWHERE, include_seen=False)
 
 
@@ -35,7 +35,7 @@ def examples_from(
     for at, (learner, event) in enumerate(log):
         if at % (len(log) // _RELEARNINGS + 1) == 0:
             tell(f"replaying the log, {at / len(log):.0%}")
-            replay.associations = associator.with_steps(replay.tallies.steps())
+            replay.relearn(associator)
         if at in sampled:
             candidates = gather(replay.situation(learner, event.time), USUAL)
             active = index.active.take(candidates.rows)
@@ -43,7 +43,7 @@ def examples_from(
             features = candidates.features[np.append(active, True)].astype(np.float16)
             examples.append(Example(features, int(found[0]) if len(found) else len(features) - 1))
         replay.apply(learner, event)
-    replay.associations = associator.with_steps(replay.tallies.steps())
+    replay.relearn(associator)
     return examples
 
 

@@ -26,6 +26,7 @@ def _column(name: str, prior: float, reason: str = "", telling_from: float = 0.0
 _AFTER = "Others opened it after “{title}”"
 _FOLLOWS = "Follows “{title}” in the course"
 _WITH_RECENT = "Others took it with what you opened lately"
+_OTHERS_LIKE_YOU = "Others who opened what you did also opened it"
 _LATELY = "Popular lately"
 _ABOVE_THE_MEAN = 0.7
 
@@ -50,6 +51,8 @@ BOOKMARKED = _column("bookmarked", 4, "You bookmarked it")
 SEEN = _column("seen", -2)
 AFTER_SEEN = _column("follows one seen", 0.3)
 
+TASTE = _column("taste", 0.5, _OTHERS_LIKE_YOU, 0.3)
+_column("taste lately", 0.5, _OTHERS_LIKE_YOU, 0.3)
 INTEREST = _column("interest", 1, "Fits your interest in {interest}")
 ASSOCIATED = _column("associated", 0.7, "Covers {associated}, which goes with your interests")
 SHARED = _column("shares keywords", 0.7, "Fits your interest in {interest}")

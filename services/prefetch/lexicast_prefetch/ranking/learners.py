@@ -6,8 +6,8 @@ from lexicast_prefetch import stores
 from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.crowd.following import FollowedCrowd
 from lexicast_prefetch.interests.fold import InterestFold, Interests
-from lexicast_prefetch.ranking.network import Ranker
 from lexicast_prefetch.ranking.situation import Situation, open_now
+from lexicast_prefetch.ranking.stored import Learnt
 from lexicast_shared.eventlog import topics
 from lexicast_shared.service import Service
 from lexicast_shared.state.documents import get_both
@@ -24,9 +24,7 @@ class Learners:
         self.states = LearnerStates(
             service, Interests, self._fold, set_aside=lambda state: state.pace.automated
         )
-        self.learnt = stores.RANKER.mirror_as(
-            service.mirrors, lambda model: (Ranker(model.weights), model.associations)
-        )
+        self.learnt = stores.RANKER.mirror_as(service.mirrors, Learnt.of)
         service.consumer.on(topics.WEAK_POINTS, stores.WEAK_POINTS.copy)
         service.consumer.on(topics.PREFERENCES, stores.PREFERENCES.copy)
 
@@ -41,7 +39,7 @@ class Learners:
         """None for a learner whose state `states.get` must first bring up to date."""
 
         def read(connection: Connection) -> list[Situation | None]:
-            finder, (_, associations) = self.finder.value, self.learnt.value.model
+            learnt, finder = self.learnt.value.model, self.finder.value
             states = self.states.current(connection, learners)
             for state, resource in zip(states, open_resources, strict=True):
                 if state and resource:
@@ -52,7 +50,8 @@ class Learners:
             return [
                 Situation(
                     finder,
-                    associations,
+                    learnt.associations,
+                    learnt.tastes,
                     state,
                     crowd,
                     weak_points=weak[learner].knowledge_points if learner in weak else (),

@@ -74,7 +74,7 @@ class PrefetchLists:
         if search:
             found = self._queries.searcher(situation.finder).search(*search, facets)
             situation = situation._replace(search=found)
-        version, (ranker, _) = self._learners.learnt.value
+        version, (ranker, *_) = self._learners.learnt.value
         strategies = Strategies(ranker, self._baselines.value.model)
         strategy = strategies.available(request.strategy or self._usual_strategy)
         include_seen = has_query if request.include_seen is None else request.include_seen

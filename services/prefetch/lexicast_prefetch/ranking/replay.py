@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from lexicast_prefetch.associations.factoring import learn_tastes
+from lexicast_prefetch.associations.learning import Associator
 from lexicast_prefetch.associations.stored import Associations
+from lexicast_prefetch.associations.tastes import StoredTastes, Tastes
 from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.crowd.crowd import Crowd
 from lexicast_prefetch.crowd.memory import MemoryTallies
@@ -31,6 +34,8 @@ class Replay:
         self.platform = platform
         self.tallies = MemoryTallies()
         self.associations = Associations()
+        self.tastes = StoredTastes()
+        self._tastes = Tastes(self.tastes)
         self.states: dict[str, Interests] = defaultdict(Interests)
         self._fold = InterestFold(platform.finder.index, platform.half_life_days)
         self._crowd = Crowd(self.tallies)
@@ -46,6 +51,16 @@ class Replay:
         if counts:
             self._crowd.take(self.tallies, self.tallies.add(counts))
 
+    def histories(self) -> list[set[str]]:
+        """What each person has opened. Programs are left out."""
+        return [{e.subject for e in run if e.type != "search"} for run in self._counted.values()]
+
+    def relearn(self, associator: Associator) -> None:
+        """As a training would, from the log so far."""
+        self.associations = associator.with_steps(self.tallies.steps())
+        self.tastes = learn_tastes(self.histories(), self.platform.finder.index)
+        self._tastes = Tastes(self.tastes)
+
     def situation(self, learner: str, time: int) -> Situation:
         """`time` ends a search, and holds back the weak points that came later."""
         platform, state = self.platform, self.states[learner]
@@ -54,6 +69,7 @@ class Replay:
         return Situation(
             platform.finder,
             self.associations,
+            self._tastes,
             state,
             crowd,
             platform.search(asked) if asked else None,

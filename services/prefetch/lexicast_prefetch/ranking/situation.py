@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lexicast_prefetch.associations.stored import Associations
+from lexicast_prefetch.associations.tastes import Tastes
 from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.catalogue.index import Facets
 from lexicast_prefetch.catalogue.postings import Matches
@@ -35,6 +36,7 @@ class Search(NamedTuple):
 class Situation(NamedTuple):
     finder: Finder
     associations: Associations
+    tastes: Tastes
     interests: Interests
     crowd: CrowdView
     """Around each of `interests.recent`."""

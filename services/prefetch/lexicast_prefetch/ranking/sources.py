@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicast_prefetch.associations.tastes import Affinities
 from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.catalogue.fingerprints import held_by
 from lexicast_prefetch.catalogue.index import ANYWHERE, Facets
-from lexicast_prefetch.catalogue.postings import Rows
+from lexicast_prefetch.catalogue.postings import Rows, highest
 from lexicast_prefetch.ranking import features as f
 from lexicast_prefetch.ranking.situation import Cue, Situation, Wanted
 from lexicast_shared import limits
@@ -24,6 +25,7 @@ _FADING = 0.7
 _AHEAD, _BEHIND, _NEARBY, _SCANNED_FOR_UNSEEN, _UNLOCKED = 12, 6, 4, 40, 16
 _INTERESTS_FOLLOWED, _ASSOCIATIONS_FOLLOWED, _OF_A_KEYWORD = 3, 2, 8
 _SCANNED_AT_A_LEVEL = 1_000
+_BY_TASTE = 20
 _SPARE = 10
 _BY_DISTANCE = 1 / np.arange(1, limits.PAGE_ITEMS, dtype=np.float32)
 _ONES = np.ones(limits.PAGE_ITEMS, np.float32)
@@ -85,6 +87,12 @@ def from_keywords(
     for keyword in followed + list(associated)[:_ASSOCIATIONS_FOLLOWED]:
         tagged = partial(_tagged, finder, keyword, wanted.facets)
         yield nominated(popularity.favourites((keyword, wanted.facets), tagged, _OF_A_KEYWORD))
+
+
+def from_taste(affinities: Affinities | None) -> Iterator[Signal]:
+    if affinities:
+        best = highest(affinities.unseen[:-1], _BY_TASTE)
+        yield nominated(affinities.rows.take(best[affinities.unseen.take(best) > 0]))
 
 
 def from_profile(situation: Situation) -> Iterator[Signal]:

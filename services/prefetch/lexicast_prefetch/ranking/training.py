@@ -64,7 +64,7 @@ def _train_ranker(
     tell("rehearsing the ranker")
     rehearsal = RankingModel(fit(examples[:cut], seed))
     tell("fitting the ranker")
-    model = RankingModel(fit(examples, seed), replay.associations)
+    model = RankingModel(fit(examples, seed), replay.associations, replay.tastes)
     candidate = Candidate(model, rehearsal, len(examples))
 
     def loss(model: RankingModel) -> float | None:

@@ -1,5 +1,6 @@
 """Trains the baselines."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from lexicast_prefetch.associations.factoring import who_opened_what
 from lexicast_prefetch.catalogue.postings import highest
 from lexicast_prefetch.classifier.devices import device_named, half_precision
 from lexicast_prefetch.classifier.stored import Array
@@ -130,16 +132,11 @@ class _Learning:
 
     @cached_property
     def _opened(self) -> Any:
-        """Learners by resources."""
-        place_of, programs = {id: at for at, id in enumerate(self.ids)}, programs_in(self.log)
-        learners: dict[str, int] = {}
-        pairs = {
-            (learners.setdefault(learner, len(learners)), place_of[event.subject])
-            for learner, event in self.log
-            if event.type != "search" and event.subject in place_of and learner not in programs
-        }
-        who, what = np.array(sorted(pairs), np.int64).reshape(-1, 2).T
-        return sparse.csr_array((np.ones(len(who)), (who, what)), (len(learners), len(self.ids)))
+        histories, programs = defaultdict(list), programs_in(self.log)
+        for learner, event in self.log:
+            if event.type != "search" and learner not in programs:
+                histories[learner].append(event.subject)
+        return who_opened_what(histories.values(), self.ids)
 
 
 def _parts(texts: list[str], size: int) -> Sequence[list[str]]:
