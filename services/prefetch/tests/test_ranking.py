@@ -72,6 +72,15 @@ def test_a_search_event_leads_the_list_and_then_fades(platform):
     assert "Matches one of your earlier searches" in rig.reasons()["b"]
 
 
+@pytest.mark.parametrize(("tagged", "first"), [(True, "k5"), (False, "t6")])
+def test_an_interest_leads_the_keywords_unless_it_is_only_a_title(platform, tagged, first):
+    rig = platform(
+        [r.model_copy(update={"keywords": [f"k{n}"] * tagged}) for n, r in enumerate(filler(50))]
+    )
+    rig.play("ana", ["x5"])
+    assert next(iter(rig.rank().keywords)) == first
+
+
 def test_a_narrow_filter_still_fills_the_list_and_finds_matches(platform):
     late = [
         Resource(id=f"z{n}", title="Foxes" if n == 30 else "Other", level="C2") for n in range(40)

@@ -46,6 +46,8 @@ class Listing:
     prerequisites: tuple[str, ...]
     facets: Facets
     has_position: bool
+    has_tags: bool
+    """If not, its title is its one keyword."""
 
     @classmethod
     def of(cls, resource: Resource) -> "Listing":
@@ -59,6 +61,7 @@ class Listing:
             tuple(resource.prerequisites),
             Facets.of(resource.category, resource.level, resource.language),
             resource.position is not None,
+            bool(resource.keywords or resource.knowledge_points or resource.category),
         )
 
 

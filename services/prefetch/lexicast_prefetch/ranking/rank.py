@@ -21,6 +21,7 @@ _WEAK_LIFT = 0.3
 _THIRDS = 3.0 ** -np.arange(3)
 _WEAK_KEYWORD = 0.5
 _INTEREST_SHARE = 0.51  # so that the strongest interest leads a keyword that is only expected
+_TITLE_SHARE = 0.2  # an untagged resource's title tells where a learner was, not what comes next
 
 
 class Ranking(NamedTuple):
@@ -81,9 +82,12 @@ def _keywords(
     situation: Situation, interests: dict[str, float], expected: dict[str, float]
 ) -> dict[str, float]:
     """Those of the listed resources, joined with interests, weak points and the search."""
-    weights = {keyword: (1 - _INTEREST_SHARE) * weight for keyword, weight in expected.items()}
+    recent = situation.interests.recent
+    latest = situation.finder.index.listing(recent[0]) if recent else None
+    share = _TITLE_SHARE if latest and not latest.has_tags else _INTEREST_SHARE
+    weights = {keyword: (1 - share) * weight for keyword, weight in expected.items()}
     for keyword, weight in interests.items():
-        weights[keyword] = weights.get(keyword, 0) + _INTEREST_SHARE * weight
+        weights[keyword] = weights.get(keyword, 0) + share * weight
     needs = {phrase(point.id): _WEAK_KEYWORD for point in situation.weak_points}
     if situation.search:
         needs |= {topic: 2 * weight for topic, weight in situation.search.topics.items()}
