@@ -1,6 +1,6 @@
 """A learner's event as the services see it, and the shape of a model that folds such events."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Literal, Protocol, TypeVar
@@ -40,15 +40,23 @@ def order_of(event: Activity) -> Order:
     return event.time, event.arrival, event.id
 
 
+Deltas = defaultdict[tuple[str, str], int]
+"""By scope and item. A `Counter` is several times slower at keys that are new."""
+
+
 @dataclass(slots=True)
 class Effects:
     """What folding a learner's events means beyond that learner's own state."""
 
-    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    counts: Deltas = field(default_factory=lambda: defaultdict(int))
     """Additions to counts across learners. They may depend on the events alone, never on a
     catalogue or model, so that a refold can work out what to take back."""
     missing: set[str] = field(default_factory=set)
     """Subjects that the catalogue does not hold yet."""
+
+    def take_back(self, earlier: "Effects") -> None:
+        for key, delta in earlier.counts.items():
+            self.counts[key] -= delta
 
 
 Total = tuple[str, str, int]

@@ -29,6 +29,8 @@ class JsonFormatter(logging.Formatter):
 
 
 def configure_logs(service: str, level: str) -> None:
+    # The format shows none of these, which are otherwise looked up for every request.
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter(service))
     # Libraries stay at warnings: below that, some of them log URLs, which hold learner ids.

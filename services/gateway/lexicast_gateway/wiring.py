@@ -65,6 +65,8 @@ def public_app(
         generate_unique_id_function=lambda route: route.name,
         strict_content_type=False,  # a key in a header cannot be forged across sites
         redirect_slashes=False,
+        # Its spans would hold paths, and so learners' real ids.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     pseudonyms = Pseudonyms(settings.secret)
     catalogues = (calls.RESOURCES, calls.QUESTIONS, calls.BLUEPRINTS, calls.EXAMS, calls.TEXTS)

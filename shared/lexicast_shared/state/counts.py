@@ -4,14 +4,13 @@ The revision goes up by one for each total that changes, and a journal keeps the
 that a replica can bring its own copy up to date without reading the counts again.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import msgspec
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from lexicast_shared.activity import Total
+from lexicast_shared.activity import Deltas, Total
 from lexicast_shared.db.bulk import insert_rows
 from lexicast_shared.db.revisions import next_revision
 from lexicast_shared.db.tables import count_changes, counts
@@ -46,7 +45,7 @@ _FORGET = count_changes.delete().where(count_changes.c.revision < sa.bindparam("
 _decode_totals = msgspec.msgpack.Decoder(list[Total]).decode
 
 
-def add_counts(connection: Connection, deltas: Counter[tuple[str, str]]) -> None:
+def add_counts(connection: Connection, deltas: Deltas) -> None:
     if rows := [(*key, delta) for key, delta in deltas.items() if delta]:
         # Taking the revision first also stops two replicas from deadlocking on these rows.
         revision = next_revision(connection, REVISION, len(rows))

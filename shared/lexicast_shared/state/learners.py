@@ -1,7 +1,7 @@
 """One small row for each learner, folded forward from the record."""
 
 import asyncio
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Generic
@@ -11,7 +11,16 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from lexicast_shared import calls
-from lexicast_shared.activity import Activity, Effects, Fold, Order, State, fold_into, order_of
+from lexicast_shared.activity import (
+    Activity,
+    Deltas,
+    Effects,
+    Fold,
+    Order,
+    State,
+    fold_into,
+    order_of,
+)
 from lexicast_shared.db.bulk import IDS_PER_QUERY, Row, chunked, insert_rows, upsert_rows
 from lexicast_shared.db.tables import events, states, waiting
 from lexicast_shared.eventlog.messages import Message
@@ -169,7 +178,7 @@ class LearnerStates(Generic[State]):
         changed: dict[str, State] = {}
         encoded: list[Row] = []
         awaited: list[Row] = []
-        deltas: Counter[tuple[str, str]] = Counter()
+        deltas: Deltas = defaultdict(int)
         for learner, row in rows.items():
             if row[0] == fold.stamp and learner not in new:
                 continue
@@ -179,7 +188,8 @@ class LearnerStates(Generic[State]):
             changed[learner] = state
             encoded.append((learner, fold.stamp, (last, state)))
             awaited += ((subject, learner) for subject in effects.missing)
-            deltas.update(effects.counts)
+            for key, delta in effects.counts.items():
+                deltas[key] += delta
 
         self._before_save(connection, changed)
         upsert_rows(connection, states, [(*key, _encode(value)) for *key, value in encoded])
@@ -210,7 +220,7 @@ class LearnerStates(Generic[State]):
         if (effects.counts or self._set_aside(state)) and stamp not in (_NEW, _BLANK):
             new_ids = {event.id for event in new}
             earlier = (event for event in history if event.id not in new_ids)
-            effects.counts.subtract(fold_into(fold.start(), fold, earlier).counts)
+            effects.take_back(fold_into(fold.start(), fold, earlier))
         return max(map(order_of, history[-1:]), default=(0, 0, "")), state, effects
 
 

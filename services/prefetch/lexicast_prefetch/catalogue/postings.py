@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Rows = NDArray[np.int32]
+Rows = NDArray[np.signedinteger]
 
 
 class Matches(NamedTuple):
@@ -58,9 +58,9 @@ def distinct(rows: Rows, size: int) -> tuple[Rows, NDArray[np.intp]]:
     place, counting = np.empty(size, np.intp), np.arange(len(rows))
     at = rows.astype(np.intp)
     place[at] = counting
-    kept = rows[place[at] == counting]
+    kept = at[place.take(at) == counting]
     place[kept] = counting[: len(kept)]
-    return kept, place[at]
+    return kept, place.take(at)
 
 
 def highest(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:

@@ -21,7 +21,16 @@ def leading(totals: Mapping[str, int], count: int) -> dict[str, int]:
 
 
 class Leaders:
-    __slots__ = ("_fallen", "_matches", "_room", "_rows_known", "_scope", "sum", "totals")
+    __slots__ = (
+        "_fallen",
+        "_last_out",
+        "_matches",
+        "_room",
+        "_rows_known",
+        "_scope",
+        "sum",
+        "totals",
+    )
 
     def __init__(self, scope: str, totals: dict[str, int]) -> None:
         self.totals = totals
@@ -29,6 +38,8 @@ class Leaders:
         self._scope = scope
         self._room = LEADERS
         self._fallen = False
+        self._last_out = (0, "")
+        """What does not beat the last one dropped cannot be a leader."""
         self._matches = NO_MATCHES
         self._rows_known = -1
 
@@ -37,10 +48,11 @@ class Leaders:
         # If a leader falls, only the whole counts can tell who takes its place.
         self._fallen |= total < totals.get(item, 0)
         self._rows_known = -1
-        if total:
+        if total and (total, item) > self._last_out:
             totals[item] = total
             if len(totals) > self._room:
-                del totals[min(zip(totals.values(), totals, strict=True))[1]]
+                self._last_out = min(zip(totals.values(), totals, strict=True))
+                del totals[self._last_out[1]]
 
     def matches(self, tallies: Tallies, index: ResourceIndex) -> Matches:
         """The square root of each one's share, which is discounted where counts are small."""
@@ -63,6 +75,7 @@ class Leaders:
             if self._fallen:
                 highest = tallies.highest([self._scope], self._room)
                 self.totals, self._fallen = {item: total for _, item, total in highest}, False
+                self._last_out = (0, "")
             offered = {id: n for id, n in self.totals.items() if index.active_row(id) is not None}
             if len(offered) > LEADERS:
                 return leading(offered, LEADERS)

@@ -1,9 +1,9 @@
 """The counts kept across learners. Each is of resources, within a scope."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from lexicast_shared import clock
+from lexicast_shared.activity import Deltas
 
 NEXT, SOON, BEFORE = ">", "+", "<"
 """Each, followed by a resource's id, counts what was opened around that resource."""
@@ -17,9 +17,7 @@ _SPANS_IN_DAYS = (1, 16)
 _TICK = 600 * clock.SECOND
 
 
-def count_first_visit(
-    counts: Counter[tuple[str, str]], resource: str, time: int, recent: Sequence[str]
-) -> None:
+def count_first_visit(counts: Deltas, resource: str, time: int, recent: Sequence[str]) -> None:
     """Only a first visit counts, so that no learner can move a count by more than 1."""
     counts[EVER, resource] += 1
     counts[CLOCK, f"{time // _TICK:010}"] += 1

@@ -104,20 +104,17 @@ def _by_keyword(
     """Each row's overlap with the interests, their associations and the latest resource."""
     ids = index.postings["keywords"].ids
     latest = index.listings[recent[0]].keywords[:_INTERESTS_COMPARED] if recent else ()
-    known = [
-        keyword for keyword in dict.fromkeys((*interests, *associated, *latest)) if keyword in ids
-    ]
-    share = 1 / math.sqrt(len(latest) or 1)
-    weights = np.array(
-        [
-            [0, *(interests.get(keyword, 0) for keyword in known)],
-            [0, *(associated.get(keyword, 0) for keyword in known)],
-            [0, *(share * (keyword in latest) for keyword in known)],
-        ],
-        np.float32,
-    )
+    by_interest, by_association, by_latest = [0.0], [0.0], [0.0]
+    share, known = 1 / math.sqrt(len(latest) or 1), []
+    for keyword in {*interests, *associated, *latest}:
+        if keyword in ids:
+            known.append(ids[keyword])
+            by_interest.append(interests.get(keyword, 0.0))
+            by_association.append(associated.get(keyword, 0.0))
+            by_latest.append(share if keyword in latest else 0.0)
+    weights = np.array((by_interest, by_association, by_latest), np.float32)
     slots = np.zeros(len(ids) + 1, np.uint8)  # the last is for `NONE`
-    slots[[ids[keyword] for keyword in known]] = range(1, len(known) + 1)
+    slots.put(known, np.arange(1, len(known) + 1, dtype=np.uint8))
     overlaps = np.empty((4, len(rows)), np.float32)
     weights.take(slots.take(index.tags.take(rows, axis=0).T), axis=1).sum(axis=1, out=overlaps[:3])
     overlaps[3] = index.tag_scales.take(rows)
@@ -128,7 +125,10 @@ def _by_keyword(
 def _context(situation: Situation, recent: list[int]) -> tuple[float, ...]:
     interests, crowd, index = situation.interests, situation.crowd, situation.finder.index
     away = max(crowd.now - interests.time, 0) if interests.recent else 0
-    places, categories = index.order.places[recent].tolist(), index.labels[0][recent].tolist()
+    places, categories = (
+        index.order.places.take(recent).tolist(),
+        index.labels[0].take(recent).tolist(),
+    )
     steps = max(len(recent) - 1, 1)
     return (
         away > BREAK,

@@ -21,7 +21,7 @@ from lexicast_shared.schemas.keywords import Classification
 from lexicast_shared.schemas.prefetch import PrefetchList, PrefetchQuery
 from lexicast_shared.service import Service
 
-_ANSWERED_AT_ONCE = 32
+_ANSWERED_AT_ONCE = 64
 
 
 class PrefetchLists:

@@ -43,13 +43,13 @@ class Replay:
 
     def apply(self, learner: str, event: Activity) -> None:
         state, fold = self.states[learner], self._fold
-        counts = fold_into(state, fold, (event,)).counts
+        effects = fold_into(state, fold, (event,))
         if not state.pace.automated:
             self._counted[learner].append(event)
         elif learner in self._counted:
-            counts.subtract(fold_into(fold.start(), fold, self._counted.pop(learner)).counts)
-        if counts:
-            self._crowd.take(self.tallies, self.tallies.add(counts))
+            effects.take_back(fold_into(fold.start(), fold, self._counted.pop(learner)))
+        if effects.counts:
+            self._crowd.take(self.tallies, self.tallies.add(effects.counts))
 
     def histories(self) -> list[set[str]]:
         """What each person has opened. Programs are left out."""
