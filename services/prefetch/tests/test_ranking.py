@@ -81,6 +81,12 @@ def test_an_interest_leads_the_keywords_unless_it_is_only_a_title(platform, tagg
     assert next(iter(rig.rank().keywords)) == first
 
 
+def test_among_equal_matches_the_learner_s_place_decides(platform):
+    rig = platform(filler(200, keywords=["grammar"]))
+    rig.play("ana", ["x120"])
+    assert rig.ids(query="grammar")[0] == "x121"
+
+
 def test_a_narrow_filter_still_fills_the_list_and_finds_matches(platform):
     late = [
         Resource(id=f"z{n}", title="Foxes" if n == 30 else "Other", level="C2") for n in range(40)

@@ -56,8 +56,7 @@ def gather(situation: Situation, wanted: Wanted) -> Candidates:
             break
         signals.append(sources.refill(situation, wanted))
 
-    table = _table(signals, places, len(rows) + 1, sources.NO_COLUMN + 1 + len(cues))
-    features, cue_strengths = table[:, : f.WIDTH], table[:-1, sources.NO_COLUMN + 1 :]
+    features, cue_strengths = _table(signals, places, len(rows) + 1), _meeting(cues, rows, index)
     each = features[:-1]
     if cues:
         weighed = cue_strengths * np.array([cue.weight for cue in cues], np.float32)
@@ -84,14 +83,23 @@ def gather(situation: Situation, wanted: Wanted) -> Candidates:
     return Candidates(rows, features, allowed, cues, cue_strengths, interests, associated)
 
 
-def _table(
-    signals: list[sources.Signal], places: NDArray[np.intp], rows: int, width: int
-) -> Matrix:
+def _table(signals: list[sources.Signal], places: NDArray[np.intp], rows: int) -> Matrix:
     _, strengths, columns, weights = zip(*signals, strict=True)
-    lengths = np.array(list(map(len, strengths)))
+    lengths, width = np.array(list(map(len, strengths))), sources.NO_COLUMN + 1
     cells = places * width + np.array(columns).repeat(lengths)
     values = np.concatenate(strengths) * np.array(weights).repeat(lengths)
-    return np.bincount(cells, values, rows * width).astype(np.float32).reshape(rows, width)
+    return np.bincount(cells, values, rows * width).reshape(rows, width)[:, :-1].astype(np.float32)
+
+
+def _meeting(cues: list[Cue], rows: Rows, index: ResourceIndex) -> Matrix:
+    """How well each row meets each cue, whichever source put it forward."""
+    strengths = np.empty((len(cues), len(rows)), np.float32)
+    by_row = np.empty(len(index.active) if cues else 0, np.float32)
+    for met, (matches, _, _) in zip(strengths, cues, strict=True):
+        by_row[rows] = 0
+        by_row[matches.rows] = matches.strengths
+        by_row.take(rows, out=met)
+    return strengths.T
 
 
 def _by_keyword(

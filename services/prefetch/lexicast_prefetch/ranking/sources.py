@@ -19,7 +19,7 @@ Signal = tuple[Rows, NDArray[np.floating], int, float]
 """Rows, their strengths, the column that these add to, and a weight."""
 
 NO_COLUMN = f.WIDTH
-"""For a source that only puts candidates forward. The cues' columns follow it."""
+"""For a source that only puts candidates forward."""
 
 _FADING = 0.7
 _AHEAD, _BEHIND, _NEARBY, _SCANNED_FOR_UNSEEN, _UNLOCKED = 12, 6, 4, 40, 16
@@ -42,13 +42,11 @@ def weak_point_cues(situation: Situation, wanted: Wanted) -> list[Cue]:
 
 
 def from_cues(situation: Situation, wanted: Wanted, cues: list[Cue]) -> Iterator[Signal]:
-    for column, cue in enumerate(cues, NO_COLUMN + 1):
-        rows, strengths = cue.matches
-        count = wanted.limit + _SPARE
+    count = wanted.limit + _SPARE
+    for rows in (cue.matches.rows for cue in cues):
         if len(rows) > count:
-            kept = np.flatnonzero(allowed(situation, wanted, rows, seen(situation, rows)))[:count]
-            rows, strengths = rows[kept], strengths[kept]
-        yield rows, strengths, column, 1.0
+            rows = rows[allowed(situation, wanted, rows, seen(situation, rows))]
+        yield nominated(rows[:count])
 
 
 def from_recent(situation: Situation) -> Iterator[Signal]:
