@@ -25,6 +25,6 @@ PREFETCH_OUTCOMES = {
         ("hits", "Lists from which the learner opened a resource.", ["strategy"]),
         ("fetched_bytes", "Bytes that lists said to fetch.", ["strategy"]),
         ("used_bytes", "Fetched bytes that were then opened. The rest is waste.", ["strategy"]),
-        ("unattributed", "Events that cited a list which did not offer their resource.", []),
+        ("unattributed", "Events that cited an unknown list, or one without their resource.", []),
     )
 }

@@ -19,6 +19,7 @@ from lexicast_shared.names import USUAL_BASELINES, DateOrder, StrategyName
 from lexicast_shared.schemas.resources import Resource
 from lexicast_shared.settings import Settings
 
+_ENOUGH_LEARNERS = 30
 _NAME_WIDTH, _FIGURE_WIDTH = 14, 27
 
 
@@ -42,6 +43,8 @@ def evaluate_prefetch(
             "earlier view opens a new resource"
         )
     say(f"{trial.cut:,} views train, {len(replayed):,} are replayed, {len(trial.scored):,} scored")
+    if 0 < (learners := len({trial.log[at][0] for at in trial.scored})) < _ENOUGH_LEARNERS:
+        complain(f"Only {learners} learner(s) are scored, too few for the intervals to be trusted.")
     usual: list[StrategyName] = ["lexicast", *USUAL_BASELINES, "popular"]
     ours = None
     for place, name in enumerate(dict.fromkeys(names or usual)):
@@ -122,7 +125,7 @@ def _say_calibration(trial: Trial, answers: Mapping[int, Answer]) -> None:
 
 def _say_scores(name: str, scores: ListScores, sign: str) -> None:
     figures = scores.estimates()
-    _say_row(name, ("undefined" if math.isnan(e.value) else e.shown(sign) for e in figures))
+    _say_row(name, ("no categories" if math.isnan(e.value) else e.shown(sign) for e in figures))
 
 
 def _say_row(name: str, cells: Iterable[str]) -> None:

@@ -139,7 +139,7 @@ def topics(platform):
     rig = platform(TOPICS, COURSE[:300])
     vectors = unit(np.array([[1, 0, 0], [1, 0.3, 0], [1, 0, 0.3], [0, 1, 0]], np.float32))
     table = Table(["cars", "lorries", "automobile", "wheels"], vectors)
-    rig.meanings = Meanings(learn_meanings(rig.index, table, False, ""))
+    rig.meanings = Meanings(learn_meanings(rig.index, {}, table, False, ""))
     for learner in range(5):
         rig.play(f"other {learner}", ["past", "perfect"])
         rig.play(f"other {learner}", [str(learner), str(learner + 100)])

@@ -87,6 +87,12 @@ def test_among_equal_matches_the_learner_s_place_decides(platform):
     assert rig.ids(query="grammar")[0] == "x121"
 
 
+def test_resources_without_a_position_are_no_part_of_a_course_that_has_them(platform):
+    rig = platform(filler(300), [Resource(id=f"new{n}", title=f"n{n}") for n in range(2)])
+    rig.play("ana", ["x299", "new0"])
+    assert "new1" not in rig.ids()
+
+
 def test_a_narrow_filter_still_fills_the_list_and_finds_matches(platform):
     late = [
         Resource(id=f"z{n}", title="Foxes" if n == 30 else "Other", level="C2") for n in range(40)

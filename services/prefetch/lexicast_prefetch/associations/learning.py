@@ -29,12 +29,13 @@ _Linked = tuple[str, str, float]
 
 
 def learn_meanings(
-    index: ResourceIndex, table: Table, subwords: bool, digest: str
+    index: ResourceIndex, texts_with: dict[str, int], table: Table, subwords: bool, digest: str
 ) -> StoredMeanings:
     titles = (index.listings[row].title for row in index.order.rows.tolist())
-    words = Counter(word for title in titles for word in dict.fromkeys(tokens(title)))
+    in_titles = Counter(word for title in titles for word in dict.fromkeys(tokens(title)))
+    words = (word for each in (in_titles, Counter(texts_with)) for word, _ in each.most_common())
     tags = _commonest(index)[: MOST_TERMS // 2]
-    terms = dict.fromkeys(chain(tags, (w for w, _ in words.most_common() if has_meaning(w))))
+    terms = dict.fromkeys(chain(tags, filter(has_meaning, words)))
     vectors = Array.rounded(table.vectors)
     return StoredMeanings(digest, table.words, vectors, subwords, list(terms)[:MOST_TERMS])
 

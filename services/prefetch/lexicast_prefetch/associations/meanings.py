@@ -13,8 +13,8 @@ from lexicast_prefetch.vectors.table import Matrix, unit
 from lexicast_prefetch.vectors.vocabulary import Vocabulary
 
 MOST_TERMS = 8_000
-_CLOSE_FROM = 0.45
-_NEAR_A_QUERY = 3
+_CLOSE_FROM = 0.35
+_NEAR_A_QUERY = 5
 _NEAR_A_KEYWORD = 8
 _AT_ONCE = 1_000
 
@@ -25,7 +25,7 @@ class StoredMeanings(msgspec.Struct):
     vectors: Array | None = None
     subwords: bool = True
     terms: list[str] = []
-    """The catalogue's keywords, and the words of its titles."""
+    """The catalogue's keywords, then the words of its titles, then those of its texts."""
 
 
 class Meanings:

@@ -59,9 +59,10 @@ class KeywordOffers:
 
     def _at_hand(self, keyword: str) -> list[Association]:
         finder = self._learners.finder.value
-        rows = finder.tagged(keyword, ANYWHERE).rows.tolist()
-        beside = Counter(other for row in rows for other in finder.index.listings[row].keywords)
         near = self._meanings.value.model.near((keyword,))
+        matches = (finder.about(term, ANYWHERE) for term in (keyword, *dict(near)))
+        rows = next((each.rows.tolist() for each in matches if len(each.rows)), [])
+        beside = Counter(other for row in rows for other in finder.index.listings[row].keywords)
         found = {term: Association(term, closeness, "meaning") for term, closeness in near}
         for other, count in beside.items():
             if other != keyword:

@@ -73,7 +73,12 @@ class Ledger:
         return id
 
     def note_citations(self, connection: Connection, new: Mapping[str, list[Activity]]) -> None:
-        cited = {(e.origin, who, e.subject) for who, run in new.items() for e in run if e.origin}
+        cited = {
+            (event.origin, learner, event.subject)
+            for learner, run in new.items()
+            for event in run
+            if event.origin and event.type != "bookmark"
+        }
         rows = [(*each, clock.now()) for each in sorted(cited)]
         insert_rows(connection, citations, rows, "ON CONFLICT DO NOTHING")
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,9 +19,11 @@ class CourseOrder:
         self._keys: list[tuple[float, str, str, int]] = []
         self.rows: Rows = np.empty(0, np.int32)
         """The active ones, in order."""
+        self.course: Rows = self.rows
+        """The start of `rows` that is a real order: where most have a position, those that do."""
         self.places: Rows = self.rows
         self.previous: Rows = self.rows
-        """For each row, the one before it; for the first, itself."""
+        """For each row, the one before it; for the first, or one outside the course, itself."""
         self.tie_breaks: NDArray[np.floating] = np.empty(0)
         """Tiny, distinct scores for each row, which put ties in this order."""
         self._by_category: Rows = self.rows
@@ -35,11 +38,13 @@ class CourseOrder:
         order._keys = sorted(self._keys + added)
         rows = np.array([key[-1] for key in order._keys], np.int32)
         order.rows = rows[active[rows]]
+        placed = active[rows[: bisect_left(order._keys, (math.inf,))]].sum()
+        order.course = order.rows[:placed] if 2 * placed > len(order.rows) else order.rows
         order.places = _places(order.rows, len(rows))
         order.previous = np.arange(len(rows), dtype=np.int32)
-        order.previous[order.rows[1:]] = order.rows[:-1]
+        order.previous[order.course[1:]] = order.course[:-1]
         order.tie_breaks = -1e-14 * order.places
-        order._by_category = order.rows[categories[order.rows].argsort(kind="stable")]
+        order._by_category = order.course[categories[order.course].argsort(kind="stable")]
         order._category_places = _places(order._by_category, len(rows))
         ends = categories[order._by_category].searchsorted(categories, "right")
         order._category_ends = ends.astype(np.int32)
@@ -51,14 +56,16 @@ class CourseOrder:
 
     def after(self, row: int, count: int) -> Rows:
         start = int(self.places[row]) + 1
-        return self.rows[start : start + count]
+        return self.course[start : start + count]
 
     def before(self, row: int, count: int) -> Rows:
         """Nearest first."""
         end = int(self.places[row])
-        return self.rows[max(end - count, 0) : end][::-1]
+        return self.course[max(end - count, 0) : end if end < len(self.course) else 0][::-1]
 
     def after_in_category(self, row: int, count: int) -> Rows:
+        if self.places[row] >= len(self.course):
+            return self.course[:0]
         start = int(self._category_places[row]) + 1
         return self._by_category[start : min(start + count, int(self._category_ends[row]))]
 

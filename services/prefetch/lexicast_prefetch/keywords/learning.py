@@ -41,7 +41,8 @@ class Learning:
 
     def meanings(self, index: ResourceIndex) -> StoredMeanings:
         digest = self.material.digest(self.options)
-        return learn_meanings(index, self.trainer.table, self.options.subwords, digest)
+        texts_with = self._lexicon.usage.texts_with
+        return learn_meanings(index, texts_with, self.trainer.table, self.options.subwords, digest)
 
     def _learn(self, examples: list[Example]) -> Learnt:
         digest, usage = self.material.digest(self.options), self._lexicon.usage

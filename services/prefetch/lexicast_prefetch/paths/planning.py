@@ -61,7 +61,9 @@ def _goal_rows(finder: Finder, goal: Goal, notes: list[str]) -> dict[int, str]:
         rows = all_teaching(index, point).rows
         rows = rows[index.within(rows, facets)]
         if not len(rows):
-            notes.append(f"no resource teaches {point!r}")
+            notes.append(
+                f"no resource teaches {point!r}" + " in that category" * bool(goal.category)
+            )
         reasons = dict.fromkeys(rows.tolist(), f"Teaches {point}") | reasons
     return {row: reasons[row] for row in pool if row in reasons}
 
@@ -100,5 +102,5 @@ def _cycle(index: ResourceIndex, trail: list[int], first: int) -> str:
     named = ids if len(ids) <= _NAMED_IN_A_CYCLE else [*ids[:_NAMED_IN_A_CYCLE], "..."]
     return (
         f"the prerequisites form a cycle ({' needs '.join([*named, ids[0]])}), "
-        f"so {ids[-1]} is placed without {ids[0]}"
+        "so its last link is ignored"
     )

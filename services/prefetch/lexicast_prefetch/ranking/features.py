@@ -24,17 +24,18 @@ def _column(name: str, prior: float, reason: str = "", telling_from: float = 0.0
 
 
 _AFTER = "Others opened it after “{title}”"
-_FOLLOWS = "Follows “{title}” in the course"
+_FOLLOWS = "Comes after “{title}” in the course"
 _WITH_RECENT = "Others took it with what you opened lately"
 _OTHERS_LIKE_YOU = "Others who opened what you did also opened it"
 _LATELY = "Popular lately"
 _ABOVE_THE_MEAN = 0.7
+_A_FAIR_SHARE = 0.25
 
 # Each pair is for the latest resource, and for those before it.
-NEXT = _column("next", 4, _AFTER), _column("next, earlier", 1, _WITH_RECENT)
-SOON = _column("soon", 1.5, _AFTER), _column("soon, earlier", 1, _WITH_RECENT)
+NEXT = _column("next", 4, _AFTER, _A_FAIR_SHARE), _column("next, earlier", 1, _WITH_RECENT)
+SOON = _column("soon", 1.5, _AFTER, _A_FAIR_SHARE), _column("soon, earlier", 1, _WITH_RECENT)
 BEFORE = (
-    _column("before", 1, "Others opened it before “{title}”"),
+    _column("before", 1, "Others opened it before “{title}”", _A_FAIR_SHARE),
     _column("before, earlier", 0.5, _WITH_RECENT),
 )
 AHEAD = _column("ahead", 1.5, _FOLLOWS, 0.3), _column("ahead, earlier", 0.5)
@@ -44,7 +45,7 @@ BEHIND = (
 )
 ALIKE = _column("alike", 2, "Similar to “{title}”", 0.1)
 AHEAD_IN_CATEGORY = _column("ahead in its category", 0.5, _FOLLOWS, 0.5)
-AHEAD_UNSEEN = _column("ahead, of those unseen", 1, "Next in the course for you", 1)
+AHEAD_UNSEEN = _column("ahead, of those unseen", 1, _FOLLOWS, 1)
 UNLOCKED = _column("has it as a prerequisite", 1.5, "Builds on “{title}”")
 RECENT = _column("opened lately", 0.5, "You opened it lately")
 BOOKMARKED = _column("bookmarked", 4, "You bookmarked it")

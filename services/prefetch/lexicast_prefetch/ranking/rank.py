@@ -54,8 +54,7 @@ def rank(situation: Situation, wanted: Wanted, ranker: Ranker) -> Ranking:
         probabilities.take(best).tolist(),
         reasons_for(situation, ranker, candidates, best, listings),
         _keywords(situation, candidates.interests, keywords_of(listings, listed)),
-        bool(situation.interests.weights or situation.interests.recent)
-        or bool(candidates.cues or candidates.features[:, f.LEVEL].any()),
+        bool(listings) and _is_personal(situation, candidates),
     )
 
 
@@ -65,6 +64,12 @@ def keywords_of(listings: list[Listing], weights: list[float]) -> dict[str, floa
         for keyword in listing.keywords:
             sums[keyword] = sums.get(keyword, 0) + weight
     return _strongest(sums)
+
+
+def _is_personal(situation: Situation, candidates: Candidates) -> bool:
+    followed = any(around.evidence for around in situation.crowd.around)
+    told = candidates.interests or candidates.cues or followed
+    return bool(told or candidates.features[:, f.LEVEL].any())
 
 
 def _lift(situation: Situation, candidates: Candidates, scores: NDArray[np.float64]) -> None:
@@ -82,8 +87,7 @@ def _keywords(
     situation: Situation, interests: dict[str, float], expected: dict[str, float]
 ) -> dict[str, float]:
     """Those of the listed resources, joined with interests, weak points and the search."""
-    recent = situation.interests.recent
-    latest = situation.finder.index.listing(recent[0]) if recent else None
+    latest = situation.latest()
     share = _TITLE_SHARE if latest and not latest.has_tags else _INTEREST_SHARE
     weights = {keyword: (1 - share) * weight for keyword, weight in expected.items()}
     for keyword, weight in interests.items():

@@ -35,11 +35,10 @@ def reasons_for(
     if (seen := features[:, f.SEEN]).any():  # its counts may be of this learner alone
         weights[np.ix_(seen > 0, _BY_OTHERS)] = 0
     leading = (-weights).argsort(axis=1)[:, :_SHOWN].tolist()
-    recent = situation.interests.recent
-    latest = situation.finder.index.listing(recent[0]) if recent else None
+    latest = situation.latest()
     all_reasons = []
     for listing, reasons, weight, places in zip(
-        listings, _needs_met(candidates, best), weights.tolist(), leading, strict=True
+        listings, _needs_met(situation, candidates, best), weights.tolist(), leading, strict=True
     ):
         floor = max(_LEAST_SHARE * weight[places[0]], 0)
         for at in places:
@@ -66,15 +65,16 @@ def _worded(reason: str, latest: Listing | None, listing: Listing, candidates: C
     return ""
 
 
-def _needs_met(candidates: Candidates, best: NDArray[np.intp]) -> list[list[str]]:
+def _needs_met(
+    situation: Situation, candidates: Candidates, best: NDArray[np.intp]
+) -> list[list[str]]:
+    """For each, the first of the search's cues that it meets, and the first weak point."""
     cues = candidates.cues
-    if not cues:
-        return [[] for _ in range(len(best))]
-    met = []
-    for strengths in candidates.cue_strengths.take(best, axis=0).tolist():
-        pairs = (
-            (strength * cue.weight, cue) for strength, cue in zip(strengths, cues, strict=True)
-        )
-        strongest = sorted((each for each in pairs if each[0] > _LEAST_MATCH), key=lambda e: -e[0])
-        met.append([cue.reason for _, cue in strongest[: _SHOWN - 1]])
+    met: list[list[str]] = [[] for _ in range(len(best))]
+    if cues:
+        weighed = candidates.cue_strengths[best] * [cue.weight for cue in cues]
+        asked = len(situation.search.cues) if situation.search else 0
+        for reasons, strengths in zip(met, weighed.tolist(), strict=True):
+            for kind in (range(asked), range(asked, len(cues))):
+                reasons += [cues[at].reason for at in kind if strengths[at] > _LEAST_MATCH][:1]
     return met

@@ -6,6 +6,7 @@ from lexicast_prefetch.associations.meanings import Meanings
 from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.catalogue.guessed import GuessedCategories
 from lexicast_prefetch.catalogue.index import Facets
+from lexicast_prefetch.catalogue.postings import Matches
 from lexicast_prefetch.classifier.labels import OTHER
 from lexicast_prefetch.interests.fold import Interests
 from lexicast_prefetch.language.terms import phrase
@@ -14,7 +15,8 @@ from lexicast_shared.schemas.keywords import Classification
 
 _KEYWORD = 0.3
 _CATEGORY = 0.3
-_MEANING = 0.25
+_MEANING = 0.4
+_SURE_OF_A_CATEGORY = 0.6
 _KEYWORDS_MATCHED = 3
 # A query is a stated need, so its matches come before anything that is only likely.
 _LIFT = 10.0
@@ -50,17 +52,18 @@ class Searcher(NamedTuple):
             if each.keyword != query:
                 reason = f"Matches “{each.keyword}” in your search"
                 cues.append(Cue(finder.about(each.keyword, facets), _KEYWORD * each.weight, reason))
-        if read.label != OTHER:
+        for term, closeness in self.meanings.near(tuple(each.keyword for each in terms)):
+            reason = f"Covers {term}, which is close in meaning to your search"
+            rows, strengths = finder.about(term, facets)
+            if len(rows):
+                # The square root, or a term in a lesson's text alone would count for nothing.
+                cues.append(Cue(Matches(rows, strengths**0.5), _MEANING * closeness**2, reason))
+                topics.setdefault(term, 0.5 * closeness)
+        if read.label != OTHER and read.confidence >= _SURE_OF_A_CATEGORY:
             matches = finder.in_category(read.label, self.guessed, facets)
             reason = f"Your search seems to be about {read.label}"
             cues.append(Cue(matches, _CATEGORY * read.confidence, reason))
             topics.setdefault(phrase(read.label), 0.9 * read.confidence)
-        for term, closeness in self.meanings.near(tuple(each.keyword for each in terms)):
-            reason = f"Covers {term}, which is close in meaning to your search"
-            matches = finder.about(term, facets)
-            if len(matches.rows):
-                cues.append(Cue(matches, _MEANING * closeness, reason))
-                topics.setdefault(term, 0.5 * closeness)
         weighed = [cue._replace(weight=asked.weight * cue.weight) for cue in cues]
         return Search(
             [cue for cue in weighed if len(cue.matches.rows)],

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from lexicast_prefetch.associations.stored import Associations
 from lexicast_prefetch.associations.tastes import Tastes
 from lexicast_prefetch.catalogue.finder import Finder
-from lexicast_prefetch.catalogue.index import Facets
+from lexicast_prefetch.catalogue.index import Facets, Listing
 from lexicast_prefetch.catalogue.postings import Matches
 from lexicast_prefetch.crowd.crowd import CrowdView
 from lexicast_prefetch.interests.fold import InterestFold, Interests
@@ -27,6 +27,7 @@ class Cue(NamedTuple):
 
 class Search(NamedTuple):
     cues: list[Cue]
+    """The most specific first."""
     topics: dict[str, float]
     """The query, and the keywords that it was read as."""
     lift: float
@@ -43,6 +44,12 @@ class Situation(NamedTuple):
     search: Search | None = None
     weak_points: Sequence[WeakPoint] = ()
     level: str | None = None
+
+    def latest(self) -> Listing | None:
+        """The resource that the learner was last at, unless it is unknown or withdrawn."""
+        index, recent = self.finder.index, self.interests.recent
+        row = index.active_row(recent[0]) if recent else None
+        return None if row is None else index.listings[row]
 
 
 class Wanted(NamedTuple):
