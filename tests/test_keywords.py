@@ -85,7 +85,7 @@ def test_labelled_texts_lead_to_categories_suggestions_and_links(empty):
 
     def found_by_category():
         resources = api.about("x", "prefetch", query="soup")["resources"]
-        return [each["id"] for each in resources if "about food" in each["reasons"][0]]
+        return [each["id"] for each in resources if "about food" in str(each["reasons"])]
 
     eventually(lambda: found_by_category() == ["kitchen"])
     api.ok("PUT", "/v1/resources/kitchen", resources["kitchen"] | {"category": "travel"})

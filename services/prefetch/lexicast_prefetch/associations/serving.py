@@ -61,7 +61,7 @@ class KeywordOffers:
         finder = self._learners.finder.value
         near = self._meanings.value.model.near((keyword,))
         matches = (finder.about(term, ANYWHERE) for term in (keyword, *dict(near)))
-        rows = next((each.rows.tolist() for each in matches if len(each.rows)), [])
+        rows: list[int] = next((each.rows.tolist() for each in matches if len(each.rows)), [])
         beside = Counter(other for row in rows for other in finder.index.listings[row].keywords)
         found = {term: Association(term, closeness, "meaning") for term, closeness in near}
         for other, count in beside.items():

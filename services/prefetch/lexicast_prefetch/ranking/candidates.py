@@ -95,7 +95,7 @@ def _meeting(cues: list[Cue], rows: Rows, index: ResourceIndex) -> Matrix:
     """How well each row meets each cue, whichever source put it forward."""
     strengths = np.empty((len(cues), len(rows)), np.float32)
     by_row = np.empty(len(index.active) if cues else 0, np.float32)
-    for met, (matches, _, _) in zip(strengths, cues, strict=True):
+    for met, (matches, *_) in zip(strengths, cues, strict=True):
         by_row[rows] = 0
         by_row[matches.rows] = matches.strengths
         by_row.take(rows, out=met)

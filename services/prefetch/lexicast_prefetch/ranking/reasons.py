@@ -38,7 +38,7 @@ def reasons_for(
     latest = situation.latest()
     all_reasons = []
     for listing, reasons, weight, places in zip(
-        listings, _needs_met(situation, candidates, best), weights.tolist(), leading, strict=True
+        listings, _needs_met(candidates, best), weights.tolist(), leading, strict=True
     ):
         floor = max(_LEAST_SHARE * weight[places[0]], 0)
         for at in places:
@@ -65,16 +65,12 @@ def _worded(reason: str, latest: Listing | None, listing: Listing, candidates: C
     return ""
 
 
-def _needs_met(
-    situation: Situation, candidates: Candidates, best: NDArray[np.intp]
-) -> list[list[str]]:
-    """For each, the first of the search's cues that it meets, and the first weak point."""
+def _needs_met(candidates: Candidates, best: NDArray[np.intp]) -> list[list[str]]:
+    """For each, the first cue of each kind that it meets."""
     cues = candidates.cues
-    met: list[list[str]] = [[] for _ in range(len(best))]
+    met: list[dict[str, str]] = [{} for _ in range(len(best))]
     if cues:
         weighed = candidates.cue_strengths[best] * [cue.weight for cue in cues]
-        asked = len(situation.search.cues) if situation.search else 0
-        for reasons, strengths in zip(met, weighed.tolist(), strict=True):
-            for kind in (range(asked), range(asked, len(cues))):
-                reasons += [cues[at].reason for at in kind if strengths[at] > _LEAST_MATCH][:1]
-    return met
+        for place, at in np.argwhere(weighed > _LEAST_MATCH).tolist():
+            met[place].setdefault(cues[at].kind, cues[at].reason)
+    return [list(reasons.values()) for reasons in met]

@@ -62,7 +62,7 @@ class Searcher(NamedTuple):
         if read.label != OTHER and read.confidence >= _SURE_OF_A_CATEGORY:
             matches = finder.in_category(read.label, self.guessed, facets)
             reason = f"Your search seems to be about {read.label}"
-            cues.append(Cue(matches, _CATEGORY * read.confidence, reason))
+            cues.append(Cue(matches, _CATEGORY * read.confidence, reason, "category"))
             topics.setdefault(phrase(read.label), 0.9 * read.confidence)
         weighed = [cue._replace(weight=asked.weight * cue.weight) for cue in cues]
         return Search(

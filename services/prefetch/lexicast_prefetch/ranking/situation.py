@@ -1,7 +1,7 @@
 """Everything that one list is made from."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lexicast_prefetch.associations.stored import Associations
 from lexicast_prefetch.associations.tastes import Tastes
@@ -23,6 +23,7 @@ class Cue(NamedTuple):
     matches: Matches
     weight: float
     reason: str
+    kind: Literal["words", "category", "weak point"] = "words"
 
 
 class Search(NamedTuple):

@@ -37,7 +37,8 @@ def weak_point_cues(situation: Situation, wanted: Wanted) -> list[Cue]:
         reason = f"You missed {point.missed} of {point.answers} on {point.id}"
         if not point.missed:
             reason = f"Practises {point.id}, one of your weak points"
-        cues.append(Cue(situation.finder.teaching(point.id, wanted.facets), 0.8**place, reason))
+        matches = situation.finder.teaching(point.id, wanted.facets)
+        cues.append(Cue(matches, 0.8**place, reason, "weak point"))
     return [cue for cue in cues if len(cue.matches.rows)]
 
 
