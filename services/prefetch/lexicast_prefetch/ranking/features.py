@@ -31,6 +31,7 @@ _LATELY = "Popular lately"
 _ABOVE_THE_MEAN = 0.7
 _A_FAIR_SHARE = 0.25
 
+# A column with no name is filled in one slice with the named one above it.
 # Each pair is for the latest resource, and for those before it.
 NEXT = _column("next", 4, _AFTER, _A_FAIR_SHARE), _column("next, earlier", 1, _WITH_RECENT)
 SOON = _column("soon", 1.5, _AFTER, _A_FAIR_SHARE), _column("soon, earlier", 1, _WITH_RECENT)
@@ -55,9 +56,9 @@ AFTER_SEEN = _column("follows one seen", 0.3)
 TASTE = _column("taste", 0.5, _OTHERS_LIKE_YOU, 0.3)
 _column("taste lately", 0.5, _OTHERS_LIKE_YOU, 0.3)
 INTEREST = _column("interest", 1, "Fits your interest in {interest}")
-ASSOCIATED = _column("associated", 0.7, "Covers {associated}, which goes with your interests")
-SHARED = _column("shares keywords", 0.7, "Fits your interest in {interest}")
-KEYWORDS = _column("number of keywords", 0)
+_column("associated", 0.7, "Covers {associated}, which goes with your interests")
+_column("shares keywords", 0.7, "Fits your interest in {interest}")
+_column("number of keywords", 0)
 SAME_CATEGORY = _column("same category", 0.3)
 SEARCHED = _column("earlier searches", 2, "Matches one of your earlier searches", 0.05)
 QUERY = _column("query", 7)
