@@ -29,6 +29,10 @@ def is_held_out(pseudonym: str) -> bool:
     return pseudonym[-1] in "08"
 
 
+def _usual_noise(loss: float) -> float:
+    return _NOISE * loss
+
+
 class Live(NamedTuple, Generic[V]):
     version: int
     model: V
@@ -68,7 +72,7 @@ class ModelStore(Generic[M]):
         connection: Connection,
         candidate: Candidate[M],
         loss: Callable[[M], float | None],
-        noise: Callable[[float], float] = lambda loss: _NOISE * loss,
+        noise: Callable[[float], float] = _usual_noise,
     ) -> ModelReport:
         """Sets a candidate against the live model. `loss` gives None for too little to judge by.
 
@@ -92,7 +96,7 @@ class ModelStore(Generic[M]):
         db: Database,
         candidate: Candidate[M],
         loss: Callable[[M], float | None],
-        noise: Callable[[float], float],
+        noise: Callable[[float], float] = _usual_noise,
     ) -> ModelReport:
         with db.read() as connection:
             report = self.judge(connection, candidate, loss, noise)
@@ -101,7 +105,7 @@ class ModelStore(Generic[M]):
 
     def replace(self, db: Database, model: M, examples: int) -> ModelReport:
         """For a model that has no measure, and so always goes live."""
-        return self.offer(db, Candidate(model, self._untrained, examples), lambda _: None, float)
+        return self.offer(db, Candidate(model, self._untrained, examples), lambda _: None)
 
     def save(
         self, connection: Connection, candidate: Candidate[M], report: ModelReport

@@ -88,14 +88,14 @@ class LearnerStates(Generic[State]):
         """Each a copy of its own, or None where `get` would first have to fold it again."""
         found = connection.execute(_SOME, {"learners": learners}).all()
         rows, fold = {learner: (stamp, state) for learner, stamp, state in found}, self._fold()
-        return [
-            fold.start()
-            if row is None
-            else self._decode(row[1])[1]
-            if row[0] == fold.stamp
-            else None
-            for row in map(rows.get, learners)
-        ]
+
+        def state_of(learner: str) -> State | None:
+            if learner not in rows:
+                return fold.start()
+            stamp, encoded = rows[learner]
+            return self._decode(encoded)[1] if stamp == fold.stamp else None
+
+        return list(map(state_of, learners))
 
     async def with_history(self, learner: str) -> tuple[State, list[Activity]]:
         def history() -> list[Activity]:

@@ -33,19 +33,15 @@ class _Sitting(NamedTuple):
 def train_exam_links(db: Database, knowledge: Knowledge) -> ModelReport | None:
     with db.read() as connection:
         sittings = list(_sittings(connection, knowledge))
-        candidate = Candidate(
-            model=_fit(sittings),
-            rehearsal=_fit([sitting for sitting in sittings if not sitting.held_out]),
-            examples=len(sittings),
-        )
-        if not candidate.model.by_exam:
-            return None
-        judges = [sitting for sitting in sittings if sitting.held_out]
-        report = EXAM_LINKS.judge(
-            connection, candidate, lambda links: _error(knowledge, links, judges)
-        )
-    with db.write(exclusive=True) as connection:
-        return EXAM_LINKS.save(connection, candidate, report)
+    candidate = Candidate(
+        model=_fit(sittings),
+        rehearsal=_fit([sitting for sitting in sittings if not sitting.held_out]),
+        examples=len(sittings),
+    )
+    if not candidate.model.by_exam:
+        return None
+    judges = [sitting for sitting in sittings if sitting.held_out]
+    return EXAM_LINKS.offer(db, candidate, lambda links: _error(knowledge, links, judges))
 
 
 def _sittings(connection: sa.Connection, knowledge: Knowledge) -> Iterator[_Sitting]:

@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from lexicast_prefetch.language.weights import heaviest
+
 _SPREAD_FROM = 4
 _SPREAD_TO = 12
 
@@ -29,5 +31,4 @@ class Associations(msgspec.Struct):
             for each in self.related.get(keyword, ()):
                 if (passed := weight * each.weight) > reached.get(each.keyword, 0):
                     reached[each.keyword] = passed
-        best = sorted(reached, key=reached.__getitem__, reverse=True)[:_SPREAD_TO]
-        return {keyword: reached[keyword] for keyword in best}
+        return heaviest(reached, _SPREAD_TO)

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from lexicast_prefetch.catalogue.fingerprints import fingerprint
 from lexicast_prefetch.catalogue.index import ResourceIndex
-from lexicast_prefetch.catalogue.postings import Rows
+from lexicast_prefetch.catalogue.postings import Rows, look_up
 from lexicast_prefetch.classifier.stored import Array
 from lexicast_prefetch.interests.fold import RECENT_KEPT, Interests
 from lexicast_prefetch.vectors.table import Matrix
@@ -26,9 +25,10 @@ class StoredTastes(msgspec.Struct):
 
 class Affinities(NamedTuple):
     scores: Matrix
-    """By a learner's whole history and by their latest resources, for each vector; then 0."""
-    unseen: NDArray[np.float32]
-    """The two together, with 0 for what they have seen."""
+    """By a learner's whole history and by their latest resources, for each vector; then 0.
+
+    What they have seen has 0 too.
+    """
     rows: Rows
     """Of each vector's resource."""
     places: Rows
@@ -49,8 +49,8 @@ class Tastes:
         if not (self._resources and interests.seen and index.listings):
             return None
         marks = np.frombuffer(interests.seen, np.uint64)[:_HISTORY_READ]
-        seen = self._marks.searchsorted(marks)
-        seen = seen[self._marks.take(seen, mode="clip") == marks]
+        places, found = look_up(self._marks, marks)
+        seen = places[found]
         if not len(seen):
             return None
         recent = [self._place_of.get(id, -1) for id in interests.recent]
@@ -62,7 +62,7 @@ class Tastes:
         scores /= scores.max(axis=1, keepdims=True) + 1e-6
         if len(self._places) != len(index.listings):
             self._align(index)
-        return Affinities(scores, scores[0] + scores[1], self._rows, self._places)
+        return Affinities(scores, self._rows, self._places)
 
     def _align(self, index: ResourceIndex) -> None:
         """A model is trained on resources that the catalogue has, and it never loses one."""

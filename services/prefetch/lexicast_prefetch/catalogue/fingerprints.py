@@ -8,6 +8,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicast_prefetch.catalogue.postings import look_up
+
 _PACKED = struct.Struct("=Q")
 
 
@@ -31,6 +33,8 @@ def add_to(packed: bytearray, resource: str) -> bool:
 def held_by(packed: bytearray, marks: NDArray[np.uint64]) -> NDArray[np.bool_]:
     if not packed:
         return np.zeros(len(marks), np.bool_)
-    held = np.frombuffer(packed, np.uint64)
-    found: NDArray[np.bool_] = held.take(held.searchsorted(marks), mode="clip") == marks
-    return found
+    return look_up(np.frombuffer(packed, np.uint64), marks)[1]
+
+
+def size_of(packed: bytearray) -> int:
+    return len(packed) // _PACKED.size

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,3 +69,9 @@ def highest(scores: NDArray[np.floating], count: int) -> NDArray[np.intp]:
         return (-scores).argsort(kind="stable")[:count]
     best = (-scores).argpartition(count)[:count]
     return best[(-scores[best]).argsort(kind="stable")]
+
+
+def look_up(held: NDArray[Any], wanted: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Where each wanted value belongs in a sorted, non-empty array, and whether it is there."""
+    places = held.searchsorted(wanted)
+    return places, held.take(places, mode="clip") == wanted

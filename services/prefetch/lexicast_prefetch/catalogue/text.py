@@ -6,7 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicast_prefetch.catalogue.postings import NO_MATCHES, Matches, Postings, Rows, distinct
+from lexicast_prefetch.catalogue.postings import (
+    NO_MATCHES,
+    Matches,
+    Postings,
+    Rows,
+    distinct,
+    look_up,
+)
 from lexicast_prefetch.catalogue.words import words
 from lexicast_prefetch.language.terms import STOP_WORDS
 
@@ -66,8 +73,7 @@ class WordIndex:
         strengths, held = np.bincount(places, shares), np.bincount(places)
         for term, rarity in zip(terms[rare:], rarities[rare:], strict=True):
             common = self._postings.lists[term]
-            at = common.rows.searchsorted(rows)
-            found = common.rows.take(at, mode="clip") == rows
+            at, found = look_up(common.rows, rows)
             strengths = strengths + found * rarity * common.strengths.take(at, mode="clip")
             held += found
         if need_every_word:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from lexicast_prefetch.classifier.labels import OTHER
-from lexicast_prefetch.evaluation.scores import Estimate, MacroF1, resampled
+from lexicast_prefetch.evaluation.scores import Estimate, MacroF1, estimates, resampled
 from lexicast_prefetch.evaluation.trial import Answer, Trial
 
 MEASURES = ("hit rate", "NDCG", "coverage", "keyword accuracy", "macro-F1")
@@ -26,8 +26,7 @@ class ListScores(NamedTuple):
         return ListScores(self.values - other.values, self.draws - other.draws)
 
     def estimates(self) -> list[Estimate]:
-        lows, highs = np.nanquantile(self.draws, [0.025, 0.975], axis=0).tolist()
-        return list(map(Estimate, self.values.tolist(), lows, highs))
+        return estimates(self.values.tolist(), self.draws)
 
 
 class Bin(NamedTuple):

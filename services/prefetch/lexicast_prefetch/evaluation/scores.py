@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from lexicast_prefetch.classifier.labels import OTHER, relation_of
 
@@ -60,6 +60,12 @@ def resampled(count: int, seed: int) -> Iterator[NDArray[np.intp]]:
         yield np.bincount(random.integers(count, size=count), None, count)
 
 
+def estimates(values: Iterable[float], draws: ArrayLike) -> list[Estimate]:
+    """Each value, with the interval that holds 95% of its resamples."""
+    lows, highs = np.nanquantile(np.asarray(draws), [0.025, 0.975], axis=0).tolist()
+    return list(map(Estimate, values, lows, highs))
+
+
 def score(truth: Sequence[str], predicted: Sequence[str], seed: int) -> Scores:
     """Intervals hold 95% of the scores of resampled texts."""
     labels, codes = np.unique([*truth, *predicted], return_inverse=True)
@@ -69,8 +75,6 @@ def score(truth: Sequence[str], predicted: Sequence[str], seed: int) -> Scores:
     def both(weights: NDArray[Any]) -> tuple[float, float]:
         return macro_f1(given, weights), float(np.average(true == given, weights=weights))
 
-    draws = resampled(count, seed)
-    lows, highs = np.nanquantile([both(draw) for draw in draws], [0.025, 0.975], axis=0).tolist()
-    f1, accuracy = map(Estimate, both(np.ones(count)), lows, highs)
+    f1, accuracy = estimates(both(np.ones(count)), list(map(both, resampled(count, seed))))
     errors = Counter(pair for pair in zip(truth, predicted, strict=True) if pair[0] != pair[1])
     return Scores(f1, accuracy, errors.most_common(_CONFUSIONS_SHOWN))

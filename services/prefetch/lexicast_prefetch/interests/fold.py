@@ -1,6 +1,5 @@
 """A learner's fading interests, where they have been, and what they add to the counts."""
 
-import heapq
 from dataclasses import dataclass
 
 import msgspec
@@ -10,6 +9,7 @@ from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.crowd.scopes import count_first_visit
 from lexicast_prefetch.interests.cleaning import Pace, strength_of
 from lexicast_prefetch.language.terms import phrase
+from lexicast_prefetch.language.weights import heaviest
 from lexicast_shared import clock
 from lexicast_shared.activity import Activity, Effects
 
@@ -41,10 +41,9 @@ class Interests(msgspec.Struct, array_like=True, gc=False):
 
     def strongest(self, count: int) -> dict[str, float]:
         """The first weighs 1. Time fades all alike, so it drops out here."""
-        weights = self.weights
-        best = sorted(weights, key=weights.__getitem__, reverse=True)[:count]
-        top = weights[best[0]] if best else 0
-        return {each: weights[each] / top for each in best if weights[each] > top / 1_000}
+        best = heaviest(self.weights, count)
+        top = max(best.values(), default=0)
+        return {keyword: weight / top for keyword, weight in best.items() if weight > top / 1_000}
 
 
 @dataclass(frozen=True)
@@ -114,8 +113,7 @@ class InterestFold:
         for keyword in keywords:
             weights[keyword] = weights.get(keyword, 0) + strength
         if len(weights) > 2 * _KEYWORDS_KEPT:
-            kept = heapq.nlargest(_KEYWORDS_KEPT, weights, key=weights.__getitem__)
-            weights = {keyword: weights[keyword] for keyword in kept}
+            weights = heaviest(weights, _KEYWORDS_KEPT)
         state.weights = weights
 
 

@@ -40,18 +40,21 @@ class Learning:
         return learnt
 
     def meanings(self, index: ResourceIndex) -> StoredMeanings:
-        digest = self.material.digest(self.options)
-        texts_with = self._lexicon.usage.texts_with
+        digest, texts_with = self._digest, self._lexicon.usage.texts_with
         return learn_meanings(index, texts_with, self.trainer.table, self.options.subwords, digest)
 
     def _learn(self, examples: list[Example]) -> Learnt:
-        digest, usage = self.material.digest(self.options), self._lexicon.usage
+        digest, usage = self._digest, self._lexicon.usage
         model, rehearsal, held_out = (
             self.trainer.fit(examples) if can_classify(examples) else (None, None, [])
         )
         return Learnt(
             KeywordModel(digest, usage, model), KeywordModel(digest, usage, rehearsal), held_out
         )
+
+    @cached_property
+    def _digest(self) -> str:
+        return self.material.digest(self.options)
 
     @cached_property
     def _lexicon(self) -> Lexicon:

@@ -16,6 +16,7 @@ from lexicast_prefetch.language.terms import (
     joined,
     tokens,
 )
+from lexicast_prefetch.language.weights import heaviest
 from lexicast_shared import limits
 
 _FEWEST_USES_OF_A_PHRASE = 10
@@ -50,8 +51,9 @@ class Lexicon:
             for term, count in Counter(terms).items()
             if term in self.known or has_meaning(term)
         }
-        best = sorted(weights, key=weights.__getitem__, reverse=True)[:limit]
-        return {term: weights[term] / weights[best[0]] for term in best}
+        best = heaviest(weights, limit)
+        top = max(best.values(), default=1)
+        return {term: weight / top for term, weight in best.items()}
 
     def _weight(self, term: str) -> float:
         rarity = math.log(1 + (self.usage.texts + 1) / (self.usage.texts_with.get(term, 0) + 1))

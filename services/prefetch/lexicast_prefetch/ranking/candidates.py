@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicast_prefetch.catalogue.fingerprints import size_of
 from lexicast_prefetch.catalogue.index import NONE, Facets, ResourceIndex
 from lexicast_prefetch.catalogue.postings import Rows, distinct
 from lexicast_prefetch.ranking import features as f
@@ -141,7 +142,7 @@ def _context(situation: Situation, recent: list[int]) -> tuple[float, ...]:
     return (
         away > BREAK,
         math.log1p(min(away // clock.DAY, _LONGEST_ABSENCE_IN_DAYS)),
-        math.log1p(len(interests.seen) // 8),
+        math.log1p(size_of(interests.seen)),
         math.log1p(crowd.around[0].evidence if crowd.around else 0),
         sum(0 < later - sooner <= _IN_ORDER_WITHIN for later, sooner in pairwise(places)) / steps,
         sum(later == sooner for later, sooner in pairwise(categories)) / steps,

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from lexicast_prefetch.catalogue.index import Listing
 from lexicast_prefetch.catalogue.postings import highest
 from lexicast_prefetch.language.terms import phrase
+from lexicast_prefetch.language.weights import heaviest
 from lexicast_prefetch.ranking import features as f
 from lexicast_prefetch.ranking.candidates import Candidates, gather
 from lexicast_prefetch.ranking.network import Ranker, softmax
@@ -101,6 +102,6 @@ def _keywords(
 
 
 def _strongest(weights: dict[str, float]) -> dict[str, float]:
-    best = sorted(weights, key=weights.__getitem__, reverse=True)[:KEYWORDS_SHOWN]
-    top = max(weights[best[0]], 1e-9) if best else 1
-    return {keyword: weights[keyword] / top for keyword in best}
+    best = heaviest(weights, KEYWORDS_SHOWN)
+    top = max([1e-9, *best.values()])
+    return {keyword: weight / top for keyword, weight in best.items()}

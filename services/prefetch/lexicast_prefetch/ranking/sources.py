@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from lexicast_prefetch.associations.tastes import Affinities
 from lexicast_prefetch.catalogue.finder import Finder
-from lexicast_prefetch.catalogue.fingerprints import held_by
+from lexicast_prefetch.catalogue.fingerprints import held_by, size_of
 from lexicast_prefetch.catalogue.index import ANYWHERE, Facets
 from lexicast_prefetch.catalogue.postings import Rows, highest
 from lexicast_prefetch.ranking import features as f
@@ -90,8 +90,9 @@ def from_keywords(
 
 def from_taste(affinities: Affinities | None) -> Iterator[Signal]:
     if affinities:
-        best = highest(affinities.unseen[:-1], _BY_TASTE)
-        yield nominated(affinities.rows.take(best[affinities.unseen.take(best) > 0]))
+        together = affinities.scores[0, :-1] + affinities.scores[1, :-1]
+        best = highest(together, _BY_TASTE)
+        yield nominated(affinities.rows.take(best[together.take(best) > 0]))
 
 
 def from_profile(situation: Situation) -> Iterator[Signal]:
@@ -107,7 +108,7 @@ def from_profile(situation: Situation) -> Iterator[Signal]:
 def refill(situation: Situation, wanted: Wanted) -> Signal:
     """The most popular that are allowed: a whole list, if the catalogue has that many."""
     interests, facets = situation.interests, wanted.facets
-    barred = len(interests.completed if wanted.include_seen else interests.seen) // 8
+    barred = size_of(interests.completed if wanted.include_seen else interests.seen)
     # A power of two, so that learners share one answer.
     count = 2 ** (barred + wanted.limit + _SPARE).bit_length()
     rows = situation.crowd.popularity.favourites(

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexicast_prefetch.catalogue.fingerprints import size_of
 from lexicast_prefetch.catalogue.postings import highest
 from lexicast_prefetch.ranking import sources
 from lexicast_prefetch.ranking.network import Ranker
@@ -29,7 +30,7 @@ class Strategies(NamedTuple):
             return rank(situation, wanted, self.ranker)
         index, search = situation.finder.index, situation.search
         opened = situation.crowd.popularity.ever()
-        scores = opened / (opened.max(initial=0) + 1.0) + np.zeros(len(opened))
+        scores = (opened / (opened.max(initial=0) + 1.0)).astype(np.float64)
         likeness, matched = np.zeros((2, len(opened)))
         if name != "popular":
             likeness = self.baselines.scores(name, index, situation.interests.recent)
@@ -39,7 +40,7 @@ class Strategies(NamedTuple):
         scores += (search.lift if search else 0) * matched + index.order.tie_breaks
 
         interests, rows = situation.interests, situation.finder.pool(wanted.facets)
-        rows = rows[highest(scores[rows], wanted.limit + len(interests.seen) // 8)]
+        rows = rows[highest(scores[rows], wanted.limit + size_of(interests.seen))]
         rows = rows[sources.allowed(situation, wanted, rows, sources.seen(situation, rows))]
         rows = rows[: wanted.limit]
         alike = "Others took it with" if name in _BY_USE else "Similar to"
