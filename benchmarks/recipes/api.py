@@ -128,7 +128,7 @@ _CLASSES = {
     "GET /v1/classes/{id}/assignments/{assignment}/export": lambda s: to(s.group, s.assignment),
     "GET /v1/classes/{id}/marks": lambda s: to(s.group),
     "POST /v1/class-summary": lambda s: to(json={"learners": s.learners, **_EXAM}),
-    "GET /v1/classes/{id}/comparison (with a class)": lambda s: to(
+    "GET /v1/classes/{id}/comparison": lambda s: to(
         s.group, params={"since": "2025-06-01T00:00:00Z", "control": s.control}
     ),
 }

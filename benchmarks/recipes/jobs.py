@@ -90,9 +90,6 @@ def _demo(scene):
 
 
 RECIPES = {
-    "GET /v1/classes/{id}/comparison (with the school)": lambda s: to(
-        s.group, params={"since": "2025-06-01T00:00:00Z"}
-    ),
     "POST /v1/research/statistics": lambda s: to(json=_STATISTIC),
     "GET /v1/research/statistics/{id}": lambda s: to(_release(s)["id"]),
     "GET /v1/research/export": lambda s: to(),

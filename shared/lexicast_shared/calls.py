@@ -50,7 +50,7 @@ from lexicast_shared.schemas.operations import (
     Relayed,
     RelayQuery,
 )
-from lexicast_shared.schemas.outcomes import OutcomeQuery, Outcomes, ReadyStrategies
+from lexicast_shared.schemas.outcomes import HowMany, OutcomeQuery, Outcomes, ReadyStrategies
 from lexicast_shared.schemas.paper_requests import ClassPaperRequest, PaperRequest
 from lexicast_shared.schemas.papers import (
     ClassPapers,
@@ -172,7 +172,7 @@ CHANCES = Call("predictor", "chances", ChanceQuery, Chances)
 FORECAST = Call("predictor", "forecast", ForecastQuery, Forecast)
 FORECAST_HISTORY = Call("predictor", "forecast-history", HistoryQuery, ForecastHistory)
 SUMMARISE_CLASS = Call("predictor", "summarise-class", ClassQuery, ClassSummary)
-LEARNERS_AFTER = Call("predictor", "learners-after", ById, Ids)
+FIRST_LEARNERS = Call("predictor", "first-learners", HowMany, Ids)
 GET_CALIBRATION = Call("predictor", "get-calibration", ById, QuestionReport)
 LIST_CALIBRATIONS = Call("predictor", "list-calibrations", ReportPaging, Page[QuestionReport])
 

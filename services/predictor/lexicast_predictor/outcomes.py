@@ -7,12 +7,10 @@ import sqlalchemy as sa
 
 from lexicast_predictor.knowledge import Knowledge
 from lexicast_shared import calls
-from lexicast_shared.db.bulk import IDS_PER_QUERY
 from lexicast_shared.db.tables import states
 from lexicast_shared.schemas.catalogue import Ids
 from lexicast_shared.schemas.exams import ExamTerms
-from lexicast_shared.schemas.fields import ById
-from lexicast_shared.schemas.outcomes import BY_POINT, BY_TYPE, OutcomeQuery, Outcomes
+from lexicast_shared.schemas.outcomes import BY_POINT, BY_TYPE, HowMany, OutcomeQuery, Outcomes
 from lexicast_shared.service import Service
 from lexicast_shared.state.windows import Deed, deeds_within
 
@@ -22,7 +20,7 @@ class Results:
         self._db = service.db
         self._knowledge = knowledge
         service.answers(calls.OUTCOMES["predictor"], self._outcomes)
-        service.answers(calls.LEARNERS_AFTER, self._learners_after)
+        service.answers(calls.FIRST_LEARNERS, self._first_learners)
 
     def _outcomes(self, query: OutcomeQuery) -> Outcomes:
         terms_of = cache(self._terms)
@@ -53,10 +51,10 @@ class Results:
         exam = self._knowledge.exam(id)
         return self._knowledge.forecaster(exam).terms if exam else None
 
-    def _learners_after(self, last: ById) -> Ids:
-        query = sa.select(states.c.learner).where(states.c.learner > last.id).order_by("learner")
+    def _first_learners(self, wanted: HowMany) -> Ids:
+        query = sa.select(states.c.learner).order_by("learner").limit(wanted.count)
         with self._db.read() as connection:
-            return Ids(ids=list(connection.scalars(query.limit(IDS_PER_QUERY))))
+            return Ids(ids=list(connection.scalars(query)))
 
 
 def _percent(score: float, terms: ExamTerms) -> float:

@@ -31,5 +31,9 @@ class Outcomes(BaseModel):
             self.measures.setdefault(measure, {})[place] = total / count
 
 
+class HowMany(BaseModel):
+    count: int
+
+
 class ReadyStrategies(BaseModel):
     strategies: list[StrategyName]

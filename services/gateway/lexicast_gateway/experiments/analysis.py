@@ -59,19 +59,18 @@ def experiment_report(
 
 
 def comparison(
-    school: Sequence[str],
-    classes: Mapping[str, Collection[str]],
+    learners: Sequence[str],
+    members_of: Mapping[str, Collection[str]],
     during: Columns,
     before: Columns,
     shown: Edges,
 ) -> Comparison:
     """A test needs two separate samples, so the class's own learners leave the other side."""
-    groups = {name: _among(school, members) for name, members in classes.items()}
+    groups = {name: _among(learners, members) for name, members in members_of.items()}
     own = groups["class"]
     if "control" in groups:
         groups["control"] &= ~own
-    groups["school"] = np.ones(len(school), bool)
-    cohort = Cohort(groups, np.arange(len(school)), _strangers(school))
+    cohort = Cohort(groups, np.arange(len(learners)), _strangers(learners))
     tests = {name: (own, members & ~own) for name, members in groups.items() if name != "class"}
     beforehand = {name: shown[name] for name in ("score_rate", "exam_score")}
     return Comparison(

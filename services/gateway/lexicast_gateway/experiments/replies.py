@@ -91,4 +91,5 @@ class ExperimentReport(Figures):
 class Comparison(Figures):
     caution: str
     learners: dict[str, int] = Field(description="In each group.")
+    school_is_sample: bool = Field(default=False, description="A random one, of a large school.")
     before: list[Measure] = Field(description="The score rate and exam score before `since`.")

@@ -32,12 +32,14 @@ from lexicast_shared.errors import Invalid, NotFound
 from lexicast_shared.names import ServiceName
 from lexicast_shared.runtime import Runtime
 from lexicast_shared.schemas.exams import ExamTerms
-from lexicast_shared.schemas.fields import ById, Nothing
-from lexicast_shared.schemas.outcomes import OutcomeQuery
+from lexicast_shared.schemas.fields import Nothing
+from lexicast_shared.schemas.outcomes import HowMany, OutcomeQuery
 
 _CALL_SECONDS = 300
 _NEVER = 2**62
 _LOOK_BACK = 14 * clock.DAY
+_SCHOOL_SAMPLE = 10_000
+_ENROLLED = sa.select(class_members.c.learner)
 _FORETOLD_BY: dict[str, tuple[ServiceName, str]] = {
     "resources_opened": ("prefetch", "resources_opened"),
     "completion": ("prefetch", "completion"),
@@ -99,15 +101,19 @@ class Reports:
             raise NotFound(f"the exam {query.exam!r} is unknown or withdrawn")
         shown = await self._shown(query.survey, exam)
         school = await self._school()
+        groups = classes | {"school": set(school[:_SCHOOL_SAMPLE])}
+        learners = sorted(set[str]().union(*groups.values()))
         start = clock.to_micros(midnight(query.since))
         end = clock.to_micros(midnight(query.until)) + clock.DAY if query.until else _NEVER
         results, ratings = self._service("predictor"), self._ratings(query.survey)
-        before = await gather([results], dict.fromkeys(school, (0, start)), query.exam)
-        during = await gather([results, ratings], dict.fromkeys(school, (start, end)), query.exam)
+        before = await gather([results], dict.fromkeys(learners, (0, start)), query.exam)
+        during = await gather([results, ratings], dict.fromkeys(learners, (start, end)), query.exam)
         await _load_analysis()
         from lexicast_gateway.experiments.analysis import comparison
 
-        return await asyncio.to_thread(comparison, school, classes, during, before, shown)
+        compared = await asyncio.to_thread(comparison, learners, groups, during, before, shown)
+        compared.school_is_sample = len(school) > _SCHOOL_SAMPLE
+        return compared
 
     async def _earlier(self, primary: str, exposed: list[Exposure]) -> tuple[Columns, str]:
         if primary not in _FORETOLD_BY:
@@ -117,12 +123,13 @@ class Reports:
         return await gather([self._service(service)], windows, None), measure
 
     async def _school(self) -> list[str]:
-        """Everyone who is in a class, or has an answer or an exam result."""
-        learners, last = await asyncio.to_thread(self._members, None), ""
-        while page := (await self._runtime.call(calls.LEARNERS_AFTER, ById(id=last))).ids:
-            learners.update(page)
-            last = page[-1]
-        return sorted(learners)
+        """Those in a class, or with an answer or an exam result: all, or more than a sample.
+
+        In the order of their pseudonyms, which are hashes, so the first are a random sample.
+        """
+        enrolled = await asyncio.to_thread(self._first_enrolled, _SCHOOL_SAMPLE + 1)
+        active = await self._runtime.call(calls.FIRST_LEARNERS, HowMany(count=_SCHOOL_SAMPLE + 1))
+        return sorted({*enrolled, *active.ids})
 
     async def _shown(self, survey: str, exam: ExamTerms | None) -> Edges:
         return results_shown(await asyncio.to_thread(self._surveys.get, survey), exam)
@@ -151,13 +158,15 @@ class Reports:
         )
         return [Exposure(*row) for row in self._db.stream(query.order_by("learner"))]
 
-    def _members(self, id: str | None) -> set[str]:
-        """Of one class, or of all."""
-        query = sa.select(class_members.c.learner)
+    def _members(self, id: str) -> set[str]:
         with self._db.read() as connection:
-            if id and unknown_classes(connection, [id]):
+            if unknown_classes(connection, [id]):
                 raise NotFound(f"there is no class {id!r}")
-            return set(connection.scalars(query.filter_by(class_id=id) if id else query))
+            return set(connection.scalars(_ENROLLED.filter_by(class_id=id)))
+
+    def _first_enrolled(self, count: int) -> list[str]:
+        with self._db.read() as connection:
+            return list(connection.scalars(_ENROLLED.distinct().order_by("learner").limit(count)))
 
 
 async def _load_analysis() -> None:

@@ -71,7 +71,7 @@ def experiment_routes(
     @router.get(f"/classes/{ID}/comparison")
     @open_to("platform", "teacher")
     async def compare_class(id: PathId, query: Annotated[ComparisonQuery, Query()]) -> Comparison:
-        """A class beside a control class and the whole school. This is observational."""
+        """A class beside a control class and the school. This is observational."""
         caller().require_classes(id, query.control or id)
         return await reports.on_class(id, query)
 

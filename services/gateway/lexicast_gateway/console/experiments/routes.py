@@ -96,6 +96,8 @@ async def compare_class(visit: Visiting) -> Response:
         query = {name: asked.get(name) or None for name in ("since", "until", "control", "exam")}
         try:
             report = await visit.api.get(f"/v1/classes/{segment(id)}/comparison", **query)
+            if report["school_is_sample"]:
+                words = Words(visit, named | {"school": visit._("Sample of the school")})
             for part in ("measures", "before"):
                 report[part] = await with_charts(words, report[part])
         except LexicastError as error:
