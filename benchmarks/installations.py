@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import time
 from contextlib import ExitStack, closing, contextmanager
 
 from benchmarks.report import Failed
@@ -10,10 +9,10 @@ from lexicast_shared.db.tables import consumed, published
 from lexicast_shared.names import SERVICES
 from tests.support import deployments
 from tests.support.servers import Broker, Missing, Postgres
+from tests.support.settling import backlogs, settle
 from tests.support.traces import database_of
 
 MODES = ("embedded", "cluster")
-_SETTLE_SECONDS = 3_600
 
 
 @contextmanager
@@ -32,24 +31,6 @@ def installation(mode, folder, copy_of=None, save_to=None, **settings):
                 process.stop()  # a kill would leave a training's processes running
         if save_to:
             save(save_to)
-
-
-def backlogs(deployment):
-    found = [each["backlog"] for each in deployment.api.ok("GET", "/v1/lag")["services"]]
-    if not all(each and each["unapplied"] is not None for each in found):
-        raise Failed(f"a service or the event log does not answer: {found}")
-    return found
-
-
-def settle(deployment):
-    """Waits until no service has anything left to apply, to announce or to fold again."""
-    deadline = time.monotonic() + _SETTLE_SECONDS
-    while deployment.api.ok("GET", "/v1/rebuild")["learners"] or any(
-        each["outbox"] or any(each["unapplied"].values()) for each in backlogs(deployment)
-    ):
-        if time.monotonic() > deadline:
-            raise Failed(f"still busy after {_SETTLE_SECONDS} s: {backlogs(deployment)}")
-        time.sleep(0.25)
 
 
 def require_no_dead_letters(deployment):

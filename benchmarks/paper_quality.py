@@ -13,7 +13,7 @@ from benchmarks import datasets
 from lexicast_predictor.calibration.answers import Answers
 from lexicast_predictor.calibration.fit import calibrate
 from lexicast_predictor.calibration.report import difficulty_of
-from lexicast_shared.activity import Activity, fold_into
+from lexicast_shared.activity import Activity
 from lexicast_shared.schemas.paper_requests import PaperOptions
 from lexicast_shared.schemas.questions import Question
 from lexicast_testpaper.assembly.assemble import problem_of
@@ -54,9 +54,8 @@ def load(data):
 
 
 def standing_of(questions, history):
-    fold = RateFold(questions)
-    fold_into(rates := fold.start(), fold, [Activity("", "answer", 0, 0, *r[1:3]) for r in history])
-    return Standing.of(rates, None)
+    answers = [Activity("", "answer", 0, 0, *row[1:3]) for row in history]
+    return Standing.of(RateFold(questions).rates_after(answers), None)
 
 
 def tangled(questions):

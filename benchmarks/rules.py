@@ -11,8 +11,6 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-import msgspec
-
 from benchmarks import rules_ednet
 from lexicast_shared.db.bulk import insert_rows
 from lexicast_shared.db.database import SqliteDatabase
@@ -26,7 +24,7 @@ from lexicast_testpaper.rules.book import RuleBook
 from lexicast_testpaper.rules.service import RULE_MODELS
 from lexicast_testpaper.training import train
 from lexicast_testpaper.wiring import DEFINITION
-from tests.support.practice import Practice
+from tests.support.practice import Practice, stored
 
 WORLD = Practice(points=200, types=10, answers=5, link=1.0)
 
@@ -37,7 +35,7 @@ def database(folder):
 
 def store_learners(folder, learners):
     rows = (
-        (f"{number:064x}", RateFold.stamp, msgspec.msgpack.encode(((0, 0, ""), state)))
+        (f"{number:064x}", RateFold.stamp, stored(state))
         for number, state in enumerate(WORLD.learners(learners))
     )
     with database(folder) as db:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.datasets import public, rows_of
-from lexicast_shared.activity import Activity, fold_into
+from lexicast_shared.activity import Activity
 from lexicast_shared.models.bootstrap import estimates, resampled
 from lexicast_shared.schemas.questions import Question
 from lexicast_shared.settings import Settings
@@ -44,12 +44,6 @@ def read_histories(path):
         histories[row["learner"]].append(event)
     listed = list(histories.values())
     return [listed[at] for at in np.random.default_rng(0).permutation(len(listed))]
-
-
-def folded(fold, history):
-    state = fold.start()
-    fold_into(state, fold, history)
-    return state
 
 
 def ability(tallies, averages):
@@ -113,9 +107,9 @@ def check(folder, validate):
         testing, training = training[:cut], training[cut:]
     else:
         testing = read_histories(files.more_answers)
-    model, learners = mine((folded(fold, each) for each in training), fold.questions, Settings())
+    model, learners = mine(map(fold.rates_after, training), fold.questions, Settings())
     halves = [
-        (folded(fold, each[: len(each) // 2]), folded(fold, each[len(each) // 2 :]))
+        (fold.rates_after(each[: len(each) // 2]), fold.rates_after(each[len(each) // 2 :]))
         for each in testing
     ]
     print(f"Mined on {learners:,} learners, judged on {len(testing):,}")

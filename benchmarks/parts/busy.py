@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from itertools import chain, count, islice
 
 from benchmarks.datasets import rows_of, write_rows
-from benchmarks.installations import settle
 from benchmarks.load import load
 from benchmarks.report import Failed, at_most
+from tests.support.settling import settle
 
 _GOAL = at_most(3, "{:.2f}x")
 _ROWS_A_SECOND_OF_LOAD = 40_000

@@ -4,13 +4,14 @@ import re
 import time
 
 from benchmarks import anchors
-from benchmarks.installations import require_no_dead_letters, settle
+from benchmarks.installations import require_no_dead_letters
 from benchmarks.load import load
 from benchmarks.report import at_least
 from benchmarks.traffic import BATCH
 from benchmarks.turns import ratios, turn_about
 from tests.support.client import learner_path
 from tests.support.servers import eventually
+from tests.support.settling import settle
 
 _GOALS = {"embedded": at_least(0.05, "{:.1%}"), "cluster": at_least(0.03, "{:.1%}")}
 

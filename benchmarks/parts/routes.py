@@ -4,12 +4,12 @@ import statistics
 from contextlib import ExitStack, closing
 from functools import partial
 
-from benchmarks.installations import settle
 from benchmarks.recipes import CLUSTER_ONLY, JOBS, READ_A_CATALOGUE, ROUTES
 from benchmarks.recipes.inventory import require_a_recipe_for_everything
 from benchmarks.recipes.scene import Scene
 from benchmarks.report import Failed, at_most, spread
 from benchmarks.turns import ratios, turn_about
+from tests.support.settling import settle
 
 # The sizes are ten times apart, so a cost in step with them is far past both of these.
 _GROWTH, _NOISE_MS = 2, 5

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from benchmarks.installations import settle
 from benchmarks.load import load
 from benchmarks.memory import high_water_megabytes, peak_memory
 from benchmarks.parts import papers
 from benchmarks.report import at_most
 from benchmarks.turns import ratios, turn_about
 from tests.support.client import learner_path
+from tests.support.settling import settle
 
 
 def measure(workshop, mode, options, report):

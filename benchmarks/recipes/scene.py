@@ -13,13 +13,13 @@ from urllib.parse import quote
 import httpx
 
 from benchmarks.datasets import first_ids
-from benchmarks.installations import settle
 from benchmarks.parts import papers
 from benchmarks.report import Failed
 from benchmarks.turns import timed
 from tests.support.client import KEY, learner_path
 from tests.support.letters import answer_message, leave_letter
 from tests.support.sample import answer, opened
+from tests.support.settling import settle
 
 CLASS_SIZE = 30
 DUE = "2099-01-01T09:00:00"

@@ -48,7 +48,7 @@ async def import_file(api: Api, kind: FileKind, path: Path, options: dict[str, A
             while job.status == "applying":
                 progress.show("applying", job.applied, job.rows)
                 await asyncio.sleep(_POLL_SECONDS)
-                job = await api.call("GET", f"/v1/imports/{job.id}", ImportJob)
+                job = await _poll(api, f"/v1/imports/{job.id}", ImportJob)
         except (asyncio.CancelledError, Unavailable):
             complain(
                 f"{path}: stopped waiting at {job.applied:,} of {job.rows:,} rows. The import is "

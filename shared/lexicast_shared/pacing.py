@@ -1,6 +1,7 @@
 """Background work in a serving process shares the interpreter's lock with requests, so it rests."""
 
 import math
+import sys
 import threading
 import time
 from collections import deque
@@ -11,15 +12,30 @@ from contextlib import contextmanager
 BUSY_FROM_REQUESTS_A_SECOND = 20
 _REST_PER_SECOND_OF_WORK = 3
 _LONGEST_REST = 1.0
+_SHORT_TURN, _LONG_TURN = 0.0005, 0.005
 
 # Of the process, since the embedded mode's services all share its one lock.
 _last_requests = deque([-math.inf] * BUSY_FROM_REQUESTS_A_SECOND, BUSY_FROM_REQUESTS_A_SECOND)
+_short_turns_until = -math.inf
 listening = threading.Event()
 """Set once a socket is served. A command that has a data folder to itself serves none."""
 
 
 def note_request() -> None:
     _last_requests.append(time.monotonic())
+
+
+def set_turns(for_bulk: bool) -> None:
+    """Sets how long a thread may keep the interpreter from another, as a request arrives.
+
+    A request gives it up at each read and write, and waits a turn to win it back. But short turns
+    cost busy consumers a seventh of their speed, so turns are long while only bulk is arriving.
+    """
+    global _short_turns_until
+    now = time.monotonic()
+    if not for_bulk:
+        _short_turns_until = now + 1
+    sys.setswitchinterval(_SHORT_TURN if now < _short_turns_until else _LONG_TURN)
 
 
 def is_serving() -> bool:

@@ -27,7 +27,6 @@ from lexicast_shared.eventlog.topics import ERASURES
 from lexicast_shared.gauges import Reading, Source
 from lexicast_shared.memory import release_memory
 from lexicast_shared.names import ServiceName
-from lexicast_shared.pacing import note_request
 from lexicast_shared.privacy.fates import Retention
 from lexicast_shared.privacy.service import Privacy
 from lexicast_shared.runtime import Runtime
@@ -40,8 +39,6 @@ class Service:
     def __init__(self, name: ServiceName, db: Database, retention_days: int | None = None) -> None:
         self.name = name
         self.db = db
-        self.notes_requests = True
-        """False in a process whose gateway has noted each already."""
         self.mirrors = Mirrors(db)
         self.privacy = Privacy(db, self.mirrors, Retention(retention_days))
         self.consumer = Consumer(name, db, self.mirrors, self.privacy.retention)
@@ -72,13 +69,8 @@ class Service:
                 self.mirrors.refresh()
             return reply
 
-        def run_on_the_loop(request: Request) -> Any:
-            if self.notes_requests:
-                note_request()  # these are what learners wait for, unlike a poll for progress
-            return handler(request)
-
         if inspect.iscoroutinefunction(handler):
-            self.handlers[call] = run_on_the_loop
+            self.handlers[call] = handler
         else:
             self.handlers[call] = lambda request: asyncio.to_thread(run, request)
 

@@ -140,7 +140,8 @@ def test_the_journal_gives_every_change_or_says_that_it_cannot(rig):
 
     def changes_after(revision):
         with rig.service.db.read() as connection:
-            return counts.changes_after(connection, revision)
+            changes = counts.changes_after(connection, revision)
+            return changes and list(changes)
 
     for learner in ("first", "second", "third"):
         rig.consume(views(learner, enumerate(["journal:a", "journal:b"])))
@@ -204,9 +205,6 @@ def test_a_retagging_is_seen_at_once_though_its_learners_are_found_later(rig, mo
 
 
 def test_a_refold_takes_small_steps_and_rests_only_while_requests_come(rig, monkeypatch):
-    async def answer(_):
-        return Nothing()
-
     def refolded_in_a_step():
         rig.fold.stamp = f"model {next(NUMBERS)}"
         rig.states.refold_some()
@@ -221,10 +219,9 @@ def test_a_refold_takes_small_steps_and_rests_only_while_requests_come(rig, monk
     monkeypatch.setattr(pacing, "_last_requests", deque([-60] * many, many))
     rig.consume([each for n in range(30) for each in views(f"many {n}", [(1, "a")])])
     assert refolded_in_a_step() >= 30 and not rests
-    rig.service.answers(calls.DIAGNOSE, answer)
     for _ in range(many):
         assert not pacing.is_serving()
-        asyncio.run(rig.service.handle(calls.DIAGNOSE, Nothing()))
+        pacing.note_request()
     assert refolded_in_a_step() == 10 and len(rests) == 1
 
 

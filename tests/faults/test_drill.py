@@ -19,6 +19,7 @@ from tests.support.letters import letters_of
 from tests.support.models import answer_models, retrain_answers, store_corrupt_answers
 from tests.support.sample import GRAMMAR, LISTENING, load_sample
 from tests.support.servers import Postgres, eventually
+from tests.support.settling import settle
 from tests.support.traces import database_of, produce, records_of
 
 LESSONS = [f"lesson-{number:02}" for number in range(1, 21)]
@@ -142,17 +143,6 @@ def state_of(deployment):
     return found
 
 
-def settle(deployment):
-    def is_idle():
-        backlogs = [each["backlog"] for each in deployment.api.ok("GET", "/v1/lag")["services"]]
-        if not all(each and each["unapplied"] is not None for each in backlogs):
-            return False
-        behind = any(each["outbox"] or any(each["unapplied"].values()) for each in backlogs)
-        return not behind and not deployment.api.ok("GET", "/v1/rebuild")["learners"]
-
-    eventually(lambda: is_idle() and is_idle(), 300)
-
-
 def told(api, learner):
     prefetch = api.about(learner, "prefetch")
     forecast = api.about(learner, "forecast", exam="cet4")
@@ -173,7 +163,7 @@ def check_equal(cluster, traffic, calm):
     ]
     for start in range(0, len(events), 1_000):
         calm.api.send(*events[start : start + 1_000])
-    settle(calm)
+    settle(calm, 300)
     expected = state_of(calm)
     assert state_of(cluster) == expected
     for learner in [*traffic.learners, *traffic.papers]:
@@ -194,7 +184,7 @@ def test_after_every_fault_the_state_is_that_of_a_run_without_faults(broker, tmp
             drill = Drill(cluster, traffic, postgres, broker, disk)
             for fault in Drill.FAULTS:
                 drill.undergo(fault)
-        settle(cluster)
+        settle(cluster, 300)
         traffic.check_counted_once(cluster.api)
         letters = {service: len(letters_of(cluster, service)) for service in SERVICES}
         assert letters == {"gateway": 0, "prefetch": 0, "testpaper": 1, "predictor": 1}

@@ -1,12 +1,14 @@
 """Simulated score rates: one ability explains them, but for a talent that two points share."""
 
+from array import array
 from dataclasses import dataclass
 
+import msgspec
 import numpy as np
 from scipy.special import expit
 
 from lexicast_shared.schemas.questions import Question
-from lexicast_testpaper.rates.fold import Rates
+from lexicast_testpaper.rates.fold import PackedRates, Rates
 
 _BLOCK = 1_000
 
@@ -53,3 +55,14 @@ class Practice:
 def _tallies(areas, answers, totals):
     for row in zip(answers.tolist(), totals.tolist(), strict=True):
         yield dict(zip(areas, zip(*row, strict=True), strict=True))
+
+
+def stored(rates):
+    """As the bytes of a row of `states`."""
+    sums, places = array("d"), ({}, {})
+    for tallies, own in zip((rates.types, rates.points), places, strict=True):
+        for area, tally in tallies.items():
+            own[area] = len(sums)
+            sums.extend(tally)
+    state = PackedRates(*places, sums.tobytes(), "".join(f"{id}\n" for id in rates.recent))
+    return msgspec.msgpack.encode(((0, 0, ""), state))

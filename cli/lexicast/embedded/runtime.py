@@ -37,7 +37,6 @@ class EmbeddedRuntime:
         }
         self._log = TableLog(databases["log"], [each.consumer for each in self.services.values()])
         for name, service in self.services.items():
-            service.notes_requests = False
             service.answers(BACKLOG[name], partial(self._backlog, service))
             service.sources.append(Source(name, "event_log", partial(self._lag, service)))
         # The gateway's /metrics is the only one.

@@ -11,6 +11,7 @@ from starlette.responses import Response
 from lexicast_gateway.shedding import lane, middleware
 from lexicast_gateway.shedding.lane import ALWAYS_QUEUED, RUNNING
 from lexicast_gateway.shedding.middleware import Queueing, Shedding
+from lexicast_shared import pacing
 
 PLACES = 200
 DIAGNOSIS, PREFETCH = "/v1/learners/x/diagnosis", "/v1/learners/x/prefetch"
@@ -171,3 +172,16 @@ async def test_cancelled_requests_give_their_turns_back():
     await asyncio.wait(asked)
     gateway.started.clear()
     assert not answered(await gateway.ask(RUNNING + PLACES)) and len(gateway.started) == RUNNING
+
+
+@in_a_loop
+async def test_threads_take_long_turns_only_while_bulk_alone_arrives(monkeypatch):
+    now, turns = [0], []
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(pacing, "sys", SimpleNamespace(setswitchinterval=turns.append))
+    monkeypatch.setattr(pacing, "_short_turns_until", 0)
+    gateway = Gateway()
+    gateway.opened.set()
+    for now[0], path in ((0, "/v1/events"), (1, PREFETCH), (1.5, "/v1/events"), (3, "/v1/events")):
+        await gateway.ask(1, path)
+    assert turns[1] == turns[2] < turns[0] == turns[3]

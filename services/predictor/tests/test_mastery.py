@@ -13,6 +13,7 @@ from lexicast_predictor.mastery.attempts import mean_scores
 from lexicast_predictor.mastery.diagnosis import diagnose, weak_points
 from lexicast_predictor.mastery.everyone import Everyone, recounted
 from lexicast_predictor.mastery.fold import MasteryFold
+from lexicast_predictor.mastery.judging import judge
 from lexicast_shared import clock
 from tests.support.simulated import World, folded, tags
 
@@ -55,8 +56,9 @@ def test_too_little_evidence_says_so():
     assert little.knowledge_points[0].status == little.trend == "too_little_evidence"
     assert enough.summary == "Below average, after 5 answers. Weakest on: y."
     assert (enough.state, enough.difficulty_mix.easy) == ("struggling", 0.5)
-    assert weak_points(folded(FOLD, fresh([0, 0]))) == []
-    assert weak_points(folded(FOLD, fresh([0, 0, 0]))) == ["y"]
+    for scores, weak in (([0, 0], []), ([0, 0, 0], ["y"])):
+        state = folded(FOLD, fresh(scores))
+        assert weak_points(state, judge(state.table())) == weak
 
 
 def test_one_question_answered_500_times_is_little_evidence_unless_weeks_pass():

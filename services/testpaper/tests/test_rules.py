@@ -9,7 +9,6 @@ from itertools import combinations
 from pathlib import Path
 from statistics import mean, median
 
-import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -29,7 +28,7 @@ from lexicast_testpaper.rules.ability import count_rules
 from lexicast_testpaper.rules.book import RuleBook
 from lexicast_testpaper.rules.model import RuleModel
 from lexicast_testpaper.rules.states import every_state
-from tests.support.practice import Practice
+from tests.support.practice import Practice, stored
 
 ROOT = Path(__file__).parents[3]
 OLDEST_MLXTEND = ROOT / ".venv/oldest-mlxtend"
@@ -253,11 +252,8 @@ def test_states_that_wait_to_be_refolded_are_read_from_the_record(open_db):
     migrate.migrate(db, [migrate.CORE, migrate.LEARNERS])
     kept, outdated = Rates(scored(kept=1)), Rates(scored(before_retagging=1))
     rows = [
-        *(
-            (f"a{n}", RateFold.stamp, msgspec.msgpack.encode(((0, 0, ""), kept)))
-            for n in range(600)
-        ),
-        ("b", "stale", msgspec.msgpack.encode(((0, 0, ""), outdated))),
+        *((f"a{n}", RateFold.stamp, stored(kept)) for n in range(600)),
+        ("b", "stale", stored(outdated)),
         ("c", "blank", b""),
     ]
     answer = {"e": Activity("e", "answer", 1, 1, "q", 0.5)}

@@ -1,5 +1,6 @@
 """The FastAPI application of an inner service: a route for each call that it answers."""
 
+import inspect
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -12,6 +13,7 @@ from lexicast_shared.calls import Call
 from lexicast_shared.cluster.remote import service_key
 from lexicast_shared.cluster.runtime import ClusterRuntime
 from lexicast_shared.errors import Invalid, Unauthorized
+from lexicast_shared.pacing import note_request
 from lexicast_shared.settings import Settings
 from lexicast_shared.web.app import bearer, fit_out, key_digest
 from lexicast_shared.web.middleware import PROBES
@@ -46,7 +48,12 @@ def inner_app(runtime: ClusterRuntime, settings: Settings) -> FastAPI:
 def _endpoint(
     runtime: ClusterRuntime, call: Call[Any, Any]
 ) -> Callable[[Request], Awaitable[Response]]:
+    # Learners wait for those that run on the loop, and not for a poll for progress.
+    is_awaited = inspect.iscoroutinefunction(runtime.service.handlers[call])
+
     async def endpoint(request: Request) -> Response:
+        if is_awaited:
+            note_request()
         try:
             given = call.request.model_validate_json(await request.body())
         except ValidationError as error:

@@ -43,10 +43,16 @@ def insert_rows(
     return returned
 
 
-def upsert_rows(connection: Connection, table: Table, rows: Sequence[Row]) -> None:
-    """Inserts or replaces whole rows, which must have distinct keys."""
+def upsert_rows(
+    connection: Connection, table: Table, rows: Sequence[Row], unchanged: str = ""
+) -> None:
+    """Inserts or replaces whole rows, which must have distinct keys.
+
+    Name a column that is `unchanged`, and SQLite leaves its index alone.
+    """
     keys = ", ".join(f'"{column.name}"' for column in table.primary_key)
-    updates = ", ".join(f'"{c.name}" = excluded."{c.name}"' for c in table.c if not c.primary_key)
+    changed = (c.name for c in table.c if not c.primary_key and c.name != unchanged)
+    updates = ", ".join(f'"{name}" = excluded."{name}"' for name in changed)
     insert_rows(connection, table, rows, f"ON CONFLICT ({keys}) DO UPDATE SET {updates}")
 
 

@@ -10,15 +10,12 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from lexicast_shared import clock
+from lexicast_shared.db.among import among
 from lexicast_shared.db.bulk import IDS_PER_QUERY, chunked
 from lexicast_shared.db.tables import endings
 from lexicast_shared.schemas.privacy import Ending
 
-_SOME = (
-    sa.select(endings)
-    .where(endings.c.learner.in_(sa.bindparam("learners", expanding=True)))
-    .order_by("learner", "before")
-)
+_SOME = sa.select(endings).where(among(endings.c.learner, "learners")).order_by("learner", "before")
 
 
 @dataclass(frozen=True)

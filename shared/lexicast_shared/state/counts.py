@@ -7,6 +7,7 @@ that a replica can bring its own copy up to date without reading the counts agai
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from operator import itemgetter
 
 import msgspec
@@ -14,12 +15,14 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from lexicast_shared.activity import Deltas, Total
-from lexicast_shared.db.bulk import insert_rows
+from lexicast_shared.db.among import among
+from lexicast_shared.db.bulk import Row, chunked, insert_rows
 from lexicast_shared.db.revisions import next_revision
 from lexicast_shared.db.tables import count_changes, counts
 
 REVISION = counts.name
 _CHANGES_KEPT = 300_000
+_CHANGES_AT_ONCE = 512  # few enough to stay in the CPU's cache, written and read
 
 _ADD = (
     "ON CONFLICT (scope, item) DO UPDATE SET total = counts.total + excluded.total "
@@ -32,9 +35,7 @@ _PLACE = sa.func.row_number().over(
     partition_by=counts.c.scope, order_by=(counts.c.total.desc(), counts.c["item"].desc())
 )
 _PLACED = (
-    _POSITIVE.add_columns(_PLACE.label("place"))
-    .where(counts.c.scope.in_(sa.bindparam("scopes", expanding=True)))
-    .subquery()
+    _POSITIVE.add_columns(_PLACE.label("place")).where(among(counts.c.scope, "scopes")).subquery()
 )
 _HIGHEST = sa.select(*_PLACED.c["scope", "item", "total"]).where(
     _PLACED.c.place <= sa.bindparam("limit")
@@ -66,11 +67,14 @@ def add_counts(connection: Connection, deltas: Deltas) -> None:
         rows.sort(key=itemgetter(0))
         # Taking the revision first also stops two replicas from deadlocking on these rows.
         revision = next_revision(connection, REVISION, len(rows))
-        totals = insert_rows(connection, counts, rows, _ADD)
-        insert_rows(connection, count_changes, [(revision, msgspec.msgpack.encode(totals))])
+        journal, spent, reached = list[Row](), list[dict[str, str]](), revision - len(rows)
+        for some in chunked(rows, _CHANGES_AT_ONCE):
+            totals = insert_rows(connection, counts, some, _ADD)
+            journal.append((reached := reached + len(some), msgspec.msgpack.encode(totals)))
+            spent += [{"its_scope": scope, "its_item": item} for scope, item, n in totals if not n]
+        insert_rows(connection, count_changes, journal)
         connection.execute(_FORGET, {"before": revision - _CHANGES_KEPT})
-        # A total of zero would still show that someone once went that way.
-        if spent := [{"its_scope": scope, "its_item": item} for scope, item, n in totals if not n]:
+        if spent:  # a total of zero would still show that someone once went that way
             connection.execute(_DROP, spent)
 
 
@@ -84,14 +88,13 @@ def trim_journal(connection: Connection, revision: int) -> None:
     connection.execute(_FORGET, {"before": revision + 1})
 
 
-def changes_after(connection: Connection, revision: int) -> list[Total] | None:
+def changes_after(connection: Connection, revision: int) -> Iterator[Total] | None:
     """Oldest first, from a revision that is out of date. None if the journal starts later."""
-    changes: list[Total] = []
-    for reached, encoded in connection.execute(_JOURNAL, {"after": revision}).all():
-        changes += _decode_totals(encoded)
-        if reached != revision + len(changes):
-            return None
-    return changes or None
+    entries = connection.execute(_JOURNAL, {"after": revision}).all()
+    # It loses only its oldest entries, so it has no gap after the first.
+    if not entries or entries[0].revision != revision + len(_decode_totals(entries[0].totals)):
+        return None
+    return chain.from_iterable(_decode_totals(each.totals) for each in entries)
 
 
 class StoredTallies:
@@ -99,7 +102,7 @@ class StoredTallies:
         self._connection = connection
 
     def highest(self, scopes: Sequence[str], limit: int) -> Iterable[Total]:
-        return self._connection.execute(_HIGHEST, {"scopes": scopes, "limit": limit}).all()
+        return self._connection.execute(_HIGHEST, {"scopes": [*scopes], "limit": limit}).all()
 
     def whole(self, scope: str) -> Iterable[Total]:
         return self._connection.execute(_WHOLE, {"scope": scope}).all()

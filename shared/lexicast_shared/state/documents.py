@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy import Connection
 
+from lexicast_shared.db.among import among
 from lexicast_shared.db.bulk import IDS_PER_QUERY, chunked, upsert_rows
 from lexicast_shared.db.database import Database
 from lexicast_shared.db.revisions import next_revision
@@ -19,7 +20,7 @@ Other = TypeVar("Other", bound=BaseModel)
 V = TypeVar("V")
 
 _OF_TWO_KINDS = sa.select(*documents.c["kind", "id", "body"]).where(
-    documents.c.id.in_(sa.bindparam("ids", expanding=True)),
+    among(documents.c.id, "ids"),
     (documents.c.kind == sa.bindparam("one")) | (documents.c.kind == sa.bindparam("other")),
 )
 
@@ -39,7 +40,7 @@ class Documents(Generic[D]):
             documents.c.kind == kind
         )
         self._one = self._all.where(documents.c.id == sa.bindparam("id"))
-        self._some = self._all.where(documents.c.id.in_(sa.bindparam("ids", expanding=True)))
+        self._some = self._all.where(among(documents.c.id, "ids"))
 
     def get(self, connection: Connection, id: str) -> D | None:
         row = connection.execute(self._one, {"id": id}).first()

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from copy import copy
 from functools import partial
 from typing import Generic, NamedTuple
 
@@ -22,6 +23,7 @@ from lexicast_shared.activity import (
     is_regrade,
     order_of,
 )
+from lexicast_shared.db.among import among
 from lexicast_shared.db.bulk import IDS_PER_QUERY, Row, chunked, insert_rows, upsert_rows
 from lexicast_shared.db.tables import events, states, voided, waiting
 from lexicast_shared.eventlog.messages import Message
@@ -49,7 +51,7 @@ _REFOLDS_WHILE_SERVING, _REFOLDS_WHILE_QUIET = 10, 100
 _STATES_PER_READ = 200
 _STATES_FOLDED_AT_ONCE = 512
 
-_SOME = sa.select(states).where(states.c.learner.in_(sa.bindparam("learners", expanding=True)))
+_SOME = sa.select(states).where(among(states.c.learner, "learners"))
 _LOCK = _SOME.order_by("learner").with_for_update()
 # Two ranges can use the index, where `!=` would read every row.
 _OUTDATED = sa.select(states.c.learner).where(
@@ -76,7 +78,8 @@ class LearnerStates(Keeper, Generic[State]):
     Its history may be huge, so neither a late event nor a change to the catalogue refolds it.
 
     `recounted` is what the counts across learners gain when one whole state replaces another.
-    Unlike a fold's `Effects.counts`, it may depend on the catalogue and the model.
+    Unlike a fold's `Effects.counts`, it may depend on the catalogue and the model. It needs a
+    state whose `copy.copy` a fold leaves alone.
 
     `after_removal` sees the events that were taken out of a learner's record, and whether that
     left none. It runs once the record has taken any that went to an heir.
@@ -289,7 +292,7 @@ class LearnerStates(Keeper, Generic[State]):
         if stamp not in (_NEW, _BLANK) and not (before and self._set_aside(before[1])):
             fold = self._fold()
             effects.take_back(fold_into(fold.start(), fold, history))
-        self._recount(deltas, encoded, None)
+        self._recount(deltas, before[1] if before else None, None)
         record.remove(connection, learner, [event.id for event in removed])
         for chunk in chunked({event.subject for event in removed}, IDS_PER_QUERY):
             its = waiting.c.subject.in_(chunk) & (waiting.c.learner == learner)
@@ -308,37 +311,46 @@ class LearnerStates(Keeper, Generic[State]):
         self._mirrors.refresh()
         fold = self._fold()
         changed: dict[str, State] = {}
-        encoded: list[Row] = []
+        lasts: list[Order] = []
         awaited: list[Row] = []
         emptied: dict[str, State] = {}
-        for learner, row in rows.items():
-            if row[0] == fold.stamp and learner not in new:
+        current = fold.stamp
+        for learner, (stamp, encoded) in rows.items():
+            if stamp == current and learner not in new:
                 continue
+            stored = self._stored(encoded)
+            before = copy(stored[1]) if stored and self._recounted else None
             last, state, effects = self._folded(
-                connection, fold, learner, row[0], self._stored(row[1]), new.get(learner, [])
+                connection, fold, learner, stamp, stored, new.get(learner, [])
             )
-            self._recount(deltas, row[1], None if last == _NO_EVENTS else state)
             if last == _NO_EVENTS:
+                self._recount(deltas, before, None)
                 emptied[learner] = state
                 continue
+            self._recount(deltas, before, state)
             changed[learner] = state
-            encoded.append((learner, fold.stamp, (last, state)))
+            lasts.append(last)
             if effects.missing:
                 awaited += ((subject, learner) for subject in effects.missing)
             for key, delta in effects.counts.items():
                 deltas[key] += delta
 
         self._before_save(connection, changed)
-        upsert_rows(connection, states, [(id, stamp, _encode(v)) for id, stamp, v in encoded])
+        saved = zip(changed, lasts, strict=True)
+        upsert_rows(
+            connection,
+            states,
+            [(learner, current, _encode((last, changed[learner]))) for learner, last in saved],
+            unchanged="stamp" if all(stamp == current for stamp, _ in rows.values()) else "",
+        )
         insert_rows(connection, waiting, sorted(awaited), "ON CONFLICT DO NOTHING")
         if emptied:
             connection.execute(states.delete().where(states.c.learner.in_(emptied)))
         return changed | emptied
 
-    def _recount(self, deltas: Deltas, encoded: bytes, after: State | None) -> None:
+    def _recount(self, deltas: Deltas, before: State | None, after: State | None) -> None:
         if self._recounted:
-            before = self._stored(encoded)  # anew, as a fold changes its state in place
-            for scope, item, count in self._recounted(before[1] if before else None, after):
+            for scope, item, count in self._recounted(before, after):
                 deltas[scope, item] += count
 
     def _stored(self, encoded: bytes) -> tuple[Order, State] | None:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from lexicast_shared.activity import Activity, order_of
+from lexicast_shared.db.among import among
 from lexicast_shared.db.bulk import IDS_PER_QUERY, Row, chunked, insert_rows
 from lexicast_shared.db.database import Database
 from lexicast_shared.db.tables import events, voided
@@ -16,9 +17,7 @@ _IF_NEW = "ON CONFLICT DO NOTHING RETURNING "
 _OF_LEARNER = sa.select(*events.c[Activity.__struct_fields__]).where(
     events.c.learner == sa.bindparam("learner")
 )
-_VOIDED = sa.select(*voided.c["learner", "id"]).where(
-    voided.c.learner.in_(sa.bindparam("learners", expanding=True))
-)
+_VOIDED = sa.select(*voided.c["learner", "id"]).where(among(voided.c.learner, "learners"))
 
 
 def keep_new(

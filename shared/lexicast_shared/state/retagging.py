@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from lexicast_shared.db.among import among
 from lexicast_shared.db.revisions import next_revision
 from lexicast_shared.db.tables import documents, events, states
 from lexicast_shared.pacing import giving_way
@@ -31,7 +32,7 @@ _IN_A_RANGE = _WHO.where(
     events.c.subject.in_(sa.select(documents.c.id).where(_IS_RETAGGED)),
 )
 _AMONG = _WHO.where(
-    events.c.learner.in_(sa.bindparam("learners", expanding=True)),
+    among(events.c.learner, "learners"),
     sa.exists().where(_IS_RETAGGED, documents.c.id == events.c.subject),
 )
 

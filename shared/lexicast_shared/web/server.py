@@ -5,14 +5,13 @@ import gc
 import resource
 import signal
 import socket
-import sys
 from contextlib import suppress
 
 import uvicorn
 from fastapi import FastAPI
 
 from lexicast_shared.errors import SetupError
-from lexicast_shared.pacing import listening
+from lexicast_shared.pacing import listening, set_turns
 from lexicast_shared.web.acceptor import Acceptor
 
 _OPEN_FILES = 65_536
@@ -55,9 +54,7 @@ async def serve(app: FastAPI, listener: socket.socket, drain_seconds: int = 0) -
     # uvicorn raises the signal again once it has stopped, which would cut our own stop short.
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, server.handle_exit)
-    # A request gives up the interpreter at each read and write. With the default of 5 ms, it would
-    # wait that long each time for a busy consumer to hand it back.
-    sys.setswitchinterval(0.0005)
+    set_turns(for_bulk=False)
     listening.set()
     gc.freeze()  # so that no pause goes to scanning the libraries
     allow_many_connections()

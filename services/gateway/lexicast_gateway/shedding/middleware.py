@@ -7,14 +7,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lexicast_gateway.shedding.lane import RUNNING, SMALL_BODY_BYTES, Lane, refusal
 from lexicast_shared.errors import Unavailable
-from lexicast_shared.pacing import note_request
+from lexicast_shared.pacing import note_request, set_turns
 from lexicast_shared.schemas.problems import MEDIA_TYPE
 from lexicast_shared.web.middleware import PROBES
 from lexicast_shared.web.problems import RETRY_SECONDS
 
 _NEVER_QUEUED = {*PROBES, "/metrics"}
+_IMPORTS = "/v1/imports/"
 # These go to disk as they arrive, and then wait for one another.
-_UPLOADS = ("/v1/imports/", "/console/questions/upload")
+_UPLOADS = (_IMPORTS, "/console/questions/upload")
 # The work on a list of events grows with its length, at about five events to a place.
 _PLACE_BYTES = {"events": 512} | dict.fromkeys(
     ("prefetch", "predictions", "papers", "console", "other"), 8 * 2**10
@@ -68,6 +69,7 @@ class Shedding:
             return await self._app(scope, receive, send)
         if name != "other":  # where commands ask for their progress
             note_request()
+        set_turns(for_bulk=name == "events" or scope["path"].startswith(_IMPORTS))
         follows = bool(dict(scope["headers"]).get(b"lexicast-after"))
         lane = scope[_LANE] = self._lanes[name, follows]
         if not lane.turns_away():

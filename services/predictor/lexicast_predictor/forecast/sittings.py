@@ -1,6 +1,7 @@
 """An exam result, with what was known of the learner before it."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from typing import NamedTuple
 
 from lexicast_predictor.mastery.fold import MasteryFold
@@ -34,7 +35,7 @@ def sittings_of(learner: str, events: Iterable[Activity], fold: MasteryFold) -> 
         if event.type == "exam":
             fold_into(state, fold, ordered[folded:at])
             folded = at
-            yield Sitting(learner, event, state.copy(), tuple(questions))
+            yield Sitting(learner, event, copy(state), tuple(questions))
         elif len(questions) < _QUESTIONS_NOTED and event.subject in fold.questions:
             questions[event.subject] = None
 

@@ -58,7 +58,8 @@ def summarise(
     remaining = iter(states)
     while some := list(islice(remaining, _STATES_HELD)):
         for state, outlook in zip(some, forecaster.outlooks(some), strict=True):
-            figures = judge(state.table())[[MASTERY, RATE, STATUS]].T.tolist()
+            judged = judge(state.table())
+            figures = judged[[MASTERY, RATE, STATUS]].T.tolist()
             types.add(state.types, figures)
             points.add(state.points, figures)
             shown = state.points if query.masteries else {}
@@ -73,7 +74,7 @@ def summarise(
                     trend=trend_of(state.overall),
                     **outlook._asdict(),
                     at_risk=at_risk if state.is_known else None,
-                    weak_points=weak_points(state),
+                    weak_points=weak_points(state, judged),
                     masteries={id: round(figures[row][0], 4) for id, row in shown.items()},
                 )
             )

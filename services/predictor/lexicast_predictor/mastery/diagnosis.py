@@ -56,9 +56,8 @@ def diagnose(state: Mastery, fold: MasteryFold, everyone: Everyone) -> Diagnosis
     )
 
 
-def weak_points(state: Mastery) -> list[str]:
-    """The weakest knowledge points, weakest first."""
-    figures = judge(state.table())
+def weak_points(state: Mastery, figures: NDArray[np.float64]) -> list[str]:
+    """The weakest knowledge points, weakest first. `figures` are from `judge`."""
     masteries, statuses = figures[judging.MASTERY].tolist(), figures[judging.STATUS].tolist()
     weak = [(masteries[row], id) for id, row in state.points.items() if statuses[row] == WEAK]
     return [point for _, point in sorted(weak)[:_WEAK_POINTS_ANNOUNCED]]

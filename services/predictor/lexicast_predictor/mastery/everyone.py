@@ -1,13 +1,16 @@
 """What one learner is set beside: everyone's score rates, and how abilities are spread."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Literal
 
-from lexicast_predictor.mastery.judging import RATE, judge
-from lexicast_predictor.mastery.state import UNPRACTISED, Mastery
+import numpy as np
+from numpy.typing import NDArray
+
+from lexicast_predictor.mastery.compiled import compiled
+from lexicast_predictor.mastery.state import UNPRACTISED, Mastery, Records
 from lexicast_shared.activity import Total
 
 Kind = Literal["type", "point"]
@@ -20,32 +23,41 @@ SCOPES = ("type", "type rates", "point", "point rates", _ABILITIES)
 _NOBODY = Mastery(UNPRACTISED.packed())
 
 
-def recounted(before: Mastery | None, after: Mastery | None) -> Iterator[Total]:
+def recounted(before: Mastery | None, after: Mastery | None) -> list[Total]:
     """Each learner counts once in an average, so that the busiest cannot carry it."""
     before, after = before or _NOBODY, after or _NOBODY
-    old, new = _rates(before), _rates(after)
+    if (
+        before.points.items() <= after.points.items()
+        and before.types.items() <= after.types.items()
+    ):
+        return _gained(before, after)
+    lost = [(scope, item, -count) for scope, item, count in _gained(_NOBODY, before)]
+    return lost + _gained(_NOBODY, after)
+
+
+def _gained(before: Mastery, after: Mastery) -> list[Total]:
+    """`after` has the same areas in the same rows, and perhaps more."""
+    gains, totals = _rate_gains(before.table(), after.table()).tolist(), list[Total]()
     for kind, rates, had, has in (
         ("type", "type rates", before.types, after.types),
         ("point", "point rates", before.points, after.points),
     ):
-        kept = 0
-        for id, row in has.items():
-            if id not in had:
-                yield from ((kind, id, 1), (rates, id, int(new[row])))
-                continue
-            kept += 1
-            if new[row] != old[had[id]]:
-                yield rates, id, int(new[row]) - int(old[had[id]])
-        for id in had.keys() - has.keys() if kept < len(had) else ():
-            yield from ((kind, id, -1), (rates, id, -int(old[had[id]])))
+        totals += [(rates, id, gains[row]) for id, row in has.items() if gains[row]]
+        if len(has) > len(had):
+            totals += [(kind, id, 1) for id in islice(has, len(had), None)]
     for state, sign in ((before, -1), (after, 1)):
         if state.is_known:
-            yield _ABILITIES, str(_step(state.ability)), sign
+            totals.append((_ABILITIES, str(_step(state.ability)), sign))
+    return totals
 
 
-def _rates(state: Mastery) -> list[float]:
-    rates: list[float] = (_RATE_UNIT * judge(state.table())[RATE]).tolist()
-    return rates
+@compiled
+def _rate_gains(before: Records, after: Records) -> NDArray[np.int64]:
+    gains = np.zeros(len(after), np.int64)
+    for sign, skills in ((-1, before), (1, after)):
+        for at in range(1, len(skills)):
+            gains[at] += sign * int(_RATE_UNIT * (skills[at].total_score / skills[at].answers))
+    return gains
 
 
 def _step(ability: float) -> int:

@@ -1,6 +1,7 @@
 """Folds a learner's answers into their state, and reads the chance of a right answer from it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 
 import numpy as np
 from scipy.special import expit
@@ -73,7 +74,7 @@ class MasteryFold:
 
     def chances(self, state: Mastery, questions: Sequence[str], time: int) -> list[float]:
         """The expected score on each question, if it were the learner's next."""
-        return self._chances(state.copy(), [(id, UNANSWERED, time) for id in questions])
+        return self._chances(copy(state), [(id, UNANSWERED, time) for id in questions])
 
     def replay(self, history: History) -> list[float]:
         """Predicts each answer once, from those before it."""

@@ -10,6 +10,7 @@ from lexicast_predictor.forecast.seen import rescale
 from lexicast_predictor.knowledge import QUESTIONS, Knowledge
 from lexicast_predictor.mastery.diagnosis import diagnose, weak_points
 from lexicast_predictor.mastery.everyone import recounted
+from lexicast_predictor.mastery.judging import judge
 from lexicast_predictor.mastery.state import Mastery, Skill
 from lexicast_shared import clock
 from lexicast_shared.activity import Activity
@@ -82,7 +83,8 @@ class Learners:
     def _announce_weak_points(self, connection: Connection, changed: dict[str, Mastery]) -> None:
         news = {}
         for learner, state in changed.items():
-            weak = {point: state.skill(state.points[point]) for point in weak_points(state)}
+            weakest = weak_points(state, judge(state.table()))
+            weak = {point: state.skill(state.points[point]) for point in weakest}
             answered = [(point, skill.answers) for point, skill in weak.items()]
             if answered != state.announced:
                 state.announced = answered

@@ -63,7 +63,7 @@ class Mastery(msgspec.Struct, array_like=True, gc=False):
     announced: list[tuple[str, int]] | None = None
     """The weak points last announced from this state, each with its number of answers."""
 
-    def copy(self) -> "Mastery":
+    def __copy__(self) -> "Mastery":
         return msgspec.structs.replace(self, types=self.types.copy(), points=self.points.copy())
 
     def table(self) -> Records:

@@ -2,6 +2,7 @@
 
 from lexicast_predictor.calibration.model import Calibration
 from lexicast_predictor.mastery.attempts import mean_scores
+from lexicast_predictor.mastery.everyone import recounted
 from lexicast_predictor.mastery.fold import MasteryFold
 from lexicast_predictor.mastery.judging import judge
 
@@ -11,4 +12,5 @@ def warm_up() -> None:
     state = fold.start()
     fold.chances(state, ["any"], 0)
     judge(state.table())
+    recounted(None, state)
     list(mean_scores(state, [0]))

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicast_shared.compiling import compiled_for
+from lexicast_prefetch.catalogue.postings import places_in
 
 _PACKED = struct.Struct("=Q")
 
@@ -32,19 +32,6 @@ def add_to(packed: bytearray, resource: str) -> bool:
 
 def held_by(packed: bytearray, marks: NDArray[np.uint64]) -> NDArray[np.bool_]:
     return places_in(np.frombuffer(packed, np.uint64), marks) >= 0
-
-
-@compiled_for("(uint64[::1], uint64[::1])")
-def places_in(held: NDArray[np.uint64], marks: NDArray[np.uint64]) -> NDArray[np.intp]:
-    """Each mark's place in a sorted set, or -1."""
-    places = np.empty(len(marks), np.intp)
-    for at, mark in enumerate(marks):
-        low, high = 0, len(held)
-        while low < high:
-            middle = (low + high) // 2
-            low, high = (middle + 1, high) if held[middle] < mark else (low, middle)
-        places[at] = low if low < len(held) and held[low] == mark else -1
-    return places
 
 
 def size_of(packed: bytearray) -> int:

@@ -106,7 +106,14 @@ def _highest_few(scores: NDArray[np.float64], count: int) -> NDArray[np.intp]:
     return best[:held]
 
 
-def look_up(held: NDArray[Any], wanted: NDArray[Any]) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """Where each wanted value belongs in a sorted, non-empty array, and whether it is there."""
-    places = held.searchsorted(wanted)
-    return places, held.take(places, mode="clip") == wanted
+@compiled_for("(uint64[::1], uint64[::1])", "(int32[::1], int32[::1])")
+def places_in(held: NDArray[Any], wanted: NDArray[Any]) -> NDArray[np.intp]:
+    """Each wanted value's place in a sorted set, or -1."""
+    places = np.empty(len(wanted), np.intp)
+    for at, value in enumerate(wanted):
+        low, high = 0, len(held)
+        while low < high:
+            middle = (low + high) // 2
+            low, high = (middle + 1, high) if held[middle] < value else (low, middle)
+        places[at] = low if low < len(held) and held[low] == value else -1
+    return places

@@ -13,7 +13,7 @@ from lexicast_prefetch.catalogue.postings import (
     Postings,
     Rows,
     distinct,
-    look_up,
+    places_in,
 )
 from lexicast_prefetch.catalogue.words import words, words_as_used
 from lexicast_prefetch.language.terms import STOP_WORDS
@@ -73,7 +73,8 @@ class WordIndex:
         strengths, held = np.bincount(places, shares), np.bincount(places)
         for term, rarity in zip(terms[rare:], rarities[rare:], strict=True):
             common = self._postings.of_id(term)
-            at, found = look_up(common.rows, rows)
+            at = places_in(common.rows, rows.astype(np.int32))
+            found = at >= 0
             strengths = strengths + found * rarity * common.strengths.take(at, mode="clip")
             held += found
         if need_every_word:

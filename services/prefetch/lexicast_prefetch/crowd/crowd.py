@@ -10,7 +10,7 @@ from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.catalogue.postings import Matches
 from lexicast_prefetch.crowd.leaders import LEADERS, Leaders, leading
 from lexicast_prefetch.crowd.popularity import Popularity, PopularityView
-from lexicast_prefetch.crowd.scopes import AROUND, CLOCK, popularity_scopes, time_of
+from lexicast_prefetch.crowd.scopes import AROUND, CLOCK, EVER, popularity_scopes, time_of
 from lexicast_shared.activity import Tallies, Total
 
 _RESOURCES_HELD = 120_000
@@ -42,21 +42,27 @@ class Crowd:
     def now(self) -> int:
         return time_of(self._tick)
 
-    def take(self, tallies: Tallies, changes: Iterable[Total]) -> None:
-        """Changes come oldest first. Taking one again does no harm, if those after it follow."""
-        popularity, tick = self._popularity, self._tick
+    def take(self, tallies: Tallies, changes: Iterable[Total]) -> list[str]:
+        """Changes come oldest first. Taking one again does no harm, if those after it follow.
+
+        Returns the resources that were opened.
+        """
+        popularity, tick, opened = self._popularity, self._tick, []
         for scope, item, total in changes:
             if scope[0] in AROUND:
                 if held := self._around.get(scope[1:]):
                     held[AROUND.index(scope[0])].take(item, total)
             elif scope in popularity.scopes:
                 popularity.take(scope, item, total)
+                if scope == EVER:
+                    opened.append(item)
             elif scope == CLOCK and item >= (tick or ""):
                 tick = item if total else tallies.last_item(CLOCK)
         if tick != self._tick:
             self._tick = tick
             if (scopes := popularity_scopes(time_of(tick))) != popularity.scopes:
                 self._popularity = Popularity(tallies, scopes, popularity)
+        return opened
 
     def views(
         self, tallies: Tallies, index: ResourceIndex, recents: Sequence[Sequence[str]]

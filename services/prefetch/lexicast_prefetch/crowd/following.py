@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from lexicast_prefetch.catalogue.index import ResourceIndex
 from lexicast_prefetch.crowd.crowd import Crowd, CrowdView
 from lexicast_prefetch.crowd.memory import MemoryTallies
-from lexicast_prefetch.crowd.scopes import EVER
 from lexicast_shared.db.bulk import chunked
 from lexicast_shared.state import counts
 from lexicast_shared.state.mirror import Mirrors
@@ -42,8 +41,7 @@ class FollowedCrowd:
             opened = self._crowd.most_opened()
         else:
             with self._lock:
-                self._crowd.take(tallies, changes)
-            opened = [item for scope, item, _ in changes if scope == EVER]
+                opened = self._crowd.take(tallies, changes)
         # Ahead of the requests that will need them. Any left over are read when one does.
         deadline = time.monotonic() + _SECONDS_OF_LOADING
         for resources in chunked(opened, _LOADED_AT_ONCE):

@@ -46,10 +46,10 @@ class Leaders:
     def take(self, item: str, total: int) -> None:
         totals = self.totals
         # If a leader falls, only the whole counts can tell who takes its place.
-        self._fallen |= total < totals.get(item, 0)
-        self._rows_known = -1
+        if total < totals.get(item, 0):
+            self._fallen, self._rows_known = True, -1
         if total and (total, item) > self._last_out:
-            totals[item] = total
+            totals[item], self._rows_known = total, -1
             if len(totals) > self._room:
                 self._last_out = min(zip(totals.values(), totals, strict=True))
                 del totals[self._last_out[1]]

@@ -14,7 +14,7 @@ from lexicast_prefetch.language.weights import heaviest
 from lexicast_shared import clock
 from lexicast_shared.activity import Activity, Effects
 
-RECENT_KEPT = 5
+_RECENT_KEPT = 5
 _KEYWORDS_KEPT = 32
 _SEARCHES_KEPT = 10
 _BOOKMARKS_KEPT = 10
@@ -101,7 +101,7 @@ class InterestFold:
         if event.type == "complete":
             add_to(state.completed, resource)
         if event.time >= state.time and state.recent[:1] != [resource]:
-            state.recent = _with_newest(resource, state.recent, RECENT_KEPT)
+            state.recent = _with_newest(resource, state.recent, _RECENT_KEPT)
             state.moves_since_search += 1
         return listing.keywords if listing else ()
 

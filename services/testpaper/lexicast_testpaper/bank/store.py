@@ -26,7 +26,7 @@ from lexicast_testpaper.bank.browsing import Browsing
 from lexicast_testpaper.bank.index import BankIndex
 from lexicast_testpaper.bank.usage import load_usage, unused
 from lexicast_testpaper.bank.versions import find_versions, keep_old
-from lexicast_testpaper.rates.fold import RateFold, Rates
+from lexicast_testpaper.rates.fold import PackedRates, RateFold
 
 
 class Bank:
@@ -49,7 +49,7 @@ class Bank:
         )
         self.blueprints = blueprints.documents.mirror(service.mirrors)
         self.past_papers = past_papers.documents.mirror(service.mirrors)
-        self.rates = LearnerStates(service, Rates, lambda: RateFold(bank.value))
+        self.rates = LearnerStates(service, PackedRates, lambda: RateFold(bank.value))
 
     def versions(
         self, connection: Connection, wanted: Collection[Version]

@@ -43,7 +43,8 @@ class PaperSetter:
             except LexicastError:
                 metrics.PAPERS_WITHOUT_PREDICTOR.inc()
                 lacking.append("The predictor did not answer, so plain score rates were used.")
-        standing = Standing.of(await self._bank.rates.get(request.learner), diagnosis)
+        rates = await self._bank.rates.get(request.learner)
+        standing = Standing.of(rates.unpacked(), diagnosis)
         return await asyncio.to_thread(self._make, request, standing, lacking)
 
     def set_for_class(self, request: ClassPaperRequest) -> ClassPapers:
@@ -55,7 +56,7 @@ class PaperSetter:
         else:
             rates = self._bank.rates.get_many(request.learners)
             assemblies = list(
-                assemble_for_class(order, (Standing.of(each, None) for each in rates))
+                assemble_for_class(order, (Standing.of(each.unpacked(), None) for each in rates))
             )
         papers = {
             learner: _stored(

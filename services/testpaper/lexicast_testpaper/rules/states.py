@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import msgspec
 import sqlalchemy as sa
 
-from lexicast_shared.activity import Order, fold_into
+from lexicast_shared.activity import Order
 from lexicast_shared.db.database import Database
 from lexicast_shared.db.tables import states
 from lexicast_shared.state import record, retagging
-from lexicast_testpaper.rates.fold import RateFold, Rates
+from lexicast_testpaper.rates.fold import PackedRates, RateFold, Rates
 
 _PAGE = (
     sa.select(states).where(states.c.learner > sa.bindparam("after")).order_by("learner").limit(500)
 )
-_decode = msgspec.msgpack.Decoder(tuple[Order, Rates]).decode
+_decode = msgspec.msgpack.Decoder(tuple[Order, PackedRates]).decode
 
 
 def every_state(db: Database, fold: RateFold) -> Iterator[Rates]:
@@ -27,12 +27,10 @@ def every_state(db: Database, fold: RateFold) -> Iterator[Rates]:
         if not rows:
             return
         for learner, stamp, encoded in rows:
-            yield _decode(encoded)[1] if stamp == trusted else _folded(db, fold, learner)
+            yield _decode(encoded)[1].unpacked() if stamp == trusted else _folded(db, fold, learner)
         after = rows[-1].learner
 
 
 def _folded(db: Database, fold: RateFold, learner: str) -> Rates:
-    state = fold.start()
     with db.read() as connection:
-        fold_into(state, fold, record.history(connection, learner))
-    return state
+        return fold.rates_after(record.history(connection, learner))
