@@ -95,8 +95,8 @@ class SqliteDatabase(Database):
     @staticmethod
     def _configure_writer(connection: Any, _record: object) -> None:
         durable = ("journal_mode=WAL", "synchronous=FULL")
-        # One batch can change more pages than the default checkpoint interval of 1,000.
-        quick = ("cache_size=-32000", "wal_autocheckpoint=16000")
+        # A busy batch changes 10,000 pages, and a checkpoint copies once what several changed.
+        quick = ("cache_size=-32000", "wal_autocheckpoint=64000")
         for pragma in (*durable, *quick, "secure_delete=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
