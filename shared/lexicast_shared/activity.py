@@ -74,8 +74,8 @@ Total = tuple[str, str, int]
 class Tallies(Protocol):
     """The sums of every learner's `Effects.counts`. Those at zero are left out."""
 
-    def highest(self, scopes: Sequence[str], limit: int) -> Iterable[Total]:
-        """Up to `limit` of each scope, in no order. The later item wins a tie."""
+    def highest(self, scopes: Sequence[str], limit: int) -> dict[str, str]:
+        """For each scope, a JSON object of up to `limit` totals. The later item wins a tie."""
 
     def whole(self, scope: str) -> Iterable[Total]: ...
 

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lexicast_prefetch.crowd import around
 from lexicast_prefetch.crowd.crowd import Crowd
 from lexicast_prefetch.crowd.memory import MemoryTallies
 from lexicast_prefetch.crowd.scopes import EVER, NEXT
@@ -57,6 +58,15 @@ def test_a_bot_s_late_event_is_folded_in_exactly(platform):
 ITEMS = [str(number) for number in range(24)]
 
 
+@pytest.fixture(scope="module", params=["with room", "packed away"])
+def room(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "packed away":
+            patch.setattr(around, "_MOST_READY", 1)
+        yield
+
+
+@pytest.mark.usefixtures("room")
 @given(st.lists(st.tuples(st.sampled_from(ITEMS), st.integers(-2, 4)), min_size=30, max_size=90))
 def test_patched_leaders_are_those_of_a_fresh_read(platform, deltas):
     index = platform([Resource(id=id, title="x") for id in ITEMS[3:]]).index

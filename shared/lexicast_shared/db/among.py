@@ -11,21 +11,23 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-_TEXTS = sa.JSON().with_variant(ARRAY(sa.Text), "postgresql")
-
 
 class _Among(FunctionElement[bool]):
     inherit_cache = True
 
 
+def texts(parameter: str) -> sa.BindParameter[Any]:
+    """Takes a list of texts, which SQLite gets as JSON."""
+    return sa.bindparam(parameter, type_=sa.JSON().with_variant(ARRAY(sa.Text), "postgresql"))
+
+
 def among(column: sa.ColumnElement[str], parameter: str) -> sa.ColumnElement[bool]:
-    """The parameter of that name takes a list of texts."""
-    return _Among(column, sa.bindparam(parameter, type_=_TEXTS)).as_comparison(1, 2)
+    return _Among(column, texts(parameter)).as_comparison(1, 2)
 
 
 @compiles(_Among)
 def _compiled(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    column, texts = (compiler.process(each, **options) for each in element.clauses)
+    column, given = (compiler.process(each, **options) for each in element.clauses)
     if compiler.dialect.name == "postgresql":
-        return f"{column} = ANY({texts})"
-    return f"{column} IN (SELECT value FROM json_each({texts}))"
+        return f"{column} = ANY({given})"
+    return f"{column} IN (SELECT value FROM json_each({given}))"

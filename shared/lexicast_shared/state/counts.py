@@ -15,7 +15,7 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from lexicast_shared.activity import Deltas, Total
-from lexicast_shared.db.among import among
+from lexicast_shared.db.among import texts
 from lexicast_shared.db.bulk import Row, chunked, insert_rows
 from lexicast_shared.db.revisions import next_revision
 from lexicast_shared.db.tables import count_changes, counts
@@ -31,15 +31,18 @@ _ADD = (
 _POSITIVE = sa.select(counts).where(counts.c.total > 0)
 _WHOLE = _POSITIVE.where(counts.c.scope == sa.bindparam("scope"))
 _LAST = _WHOLE.with_only_columns(counts.c["item"]).order_by(counts.c["item"].desc()).limit(1)
-_PLACE = sa.func.row_number().over(
-    partition_by=counts.c.scope, order_by=(counts.c.total.desc(), counts.c["item"].desc())
-)
-_PLACED = (
-    _POSITIVE.add_columns(_PLACE.label("place")).where(among(counts.c.scope, "scopes")).subquery()
-)
-_HIGHEST = sa.select(*_PLACED.c["scope", "item", "total"]).where(
-    _PLACED.c.place <= sa.bindparam("limit")
-)
+# A row for each count would take four times as long to fetch.
+_HIGHEST = {
+    dialect: sa.text(
+        f"SELECT wanted.value, (SELECT CAST({gathered}(item, total) AS text) FROM ("
+        "SELECT item, total FROM counts WHERE scope = wanted.value AND total > 0 "
+        f"ORDER BY total DESC, item DESC LIMIT :limit) AS best) FROM {scopes}"
+    ).bindparams(texts("scopes"))
+    for dialect, gathered, scopes in (
+        ("sqlite", "json_group_object", "json_each(:scopes) AS wanted"),
+        ("postgresql", "json_object_agg", "unnest(CAST(:scopes AS text[])) AS wanted (value)"),
+    )
+}
 _JOURNAL = (
     sa.select(count_changes)
     .where(count_changes.c.revision > sa.bindparam("after"))
@@ -101,8 +104,10 @@ class StoredTallies:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def highest(self, scopes: Sequence[str], limit: int) -> Iterable[Total]:
-        return self._connection.execute(_HIGHEST, {"scopes": [*scopes], "limit": limit}).all()
+    def highest(self, scopes: Sequence[str], limit: int) -> dict[str, str]:
+        query = _HIGHEST[self._connection.dialect.name]
+        rows = self._connection.execute(query, {"scopes": [*scopes], "limit": limit}).all()
+        return {scope: totals or "{}" for scope, totals in rows}
 
     def whole(self, scope: str) -> Iterable[Total]:
         return self._connection.execute(_WHOLE, {"scope": scope}).all()

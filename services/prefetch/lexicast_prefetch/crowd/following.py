@@ -13,8 +13,8 @@ from lexicast_shared.db.bulk import chunked
 from lexicast_shared.state import counts
 from lexicast_shared.state.mirror import Mirrors
 
-_SECONDS_OF_LOADING = 5
-_LOADED_AT_ONCE = 50
+_SECONDS_OF_LOADING = 15
+_LOADED_AT_ONCE = 200
 
 
 class FollowedCrowd:

@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Mapping
 
+import msgspec
 import numpy as np
 
 from lexicast_prefetch.catalogue.index import ResourceIndex
@@ -13,6 +14,12 @@ from lexicast_shared.activity import Tallies
 LEADERS = 16
 _MOST_HELD = 1_024
 _UNSEEN_VISITS = 2
+
+unpacked = msgspec.json.Decoder(dict[str, int]).decode
+
+
+def packed(totals: dict[str, int]) -> str:
+    return msgspec.json.encode(totals).decode()
 
 
 def leading(totals: Mapping[str, int], count: int) -> dict[str, int]:
@@ -42,6 +49,11 @@ class Leaders:
         """What does not beat the last one dropped cannot be a leader."""
         self._matches = NO_MATCHES
         self._rows_known = -1
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether `totals` is all that it would take to make these again."""
+        return not self._fallen and self._room == LEADERS
 
     def take(self, item: str, total: int) -> None:
         totals = self.totals
@@ -73,8 +85,8 @@ class Leaders:
         """Reads further down where unknown or withdrawn resources have taken places."""
         while True:
             if self._fallen:
-                highest = tallies.highest([self._scope], self._room)
-                self.totals, self._fallen = {item: total for _, item, total in highest}, False
+                highest = tallies.highest([self._scope], self._room)[self._scope]
+                self.totals, self._fallen = unpacked(highest), False
                 self._last_out = (0, "")
             offered = {id: n for id, n in self.totals.items() if index.active_row(id) is not None}
             if len(offered) > LEADERS:

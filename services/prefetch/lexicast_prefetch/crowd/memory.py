@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from lexicast_prefetch.crowd.leaders import leading
+from lexicast_prefetch.crowd.leaders import leading, packed
 from lexicast_prefetch.crowd.scopes import NEXT
 from lexicast_shared.activity import Total
 
@@ -22,10 +22,8 @@ class MemoryTallies:
             changes.append((scope, item, total))
         return changes
 
-    def highest(self, scopes: Sequence[str], limit: int) -> Iterator[Total]:
-        for scope in scopes:
-            for item, total in leading(self._scopes.get(scope, {}), limit).items():
-                yield scope, item, total
+    def highest(self, scopes: Sequence[str], limit: int) -> dict[str, str]:
+        return {scope: packed(leading(self._scopes.get(scope, {}), limit)) for scope in scopes}
 
     def whole(self, scope: str) -> Iterable[Total]:
         return [(scope, item, total) for item, total in self._scopes.get(scope, {}).items()]
