@@ -199,6 +199,11 @@ def test_half_a_date_is_refused(text):
         cells.moment(text, None)
 
 
+def test_a_date_that_lost_its_format_is_named():
+    with pytest.raises(ValueError, match="a spreadsheet's number for a day"):
+        cells.moment("46095.3958333333", None)
+
+
 def test_the_order_of_day_and_month_is_never_guessed():
     with pytest.raises(cells.DateOrderNeeded):
         cells.moment("01/02/2026", None)

@@ -155,6 +155,11 @@ def test_questions_about_a_cloze_stay_with_it():
     assert cloze.set and (after.set, after.position) == (cloze.set, 2)
 
 
+def test_spaces_at_the_ends_of_lines_change_nothing():
+    text = "Two\nlines{\n=a#Right,\nand why\n~b\n}\n"
+    assert good(read_gift(text.replace("\n", " \t\n"))) == good(read_gift(text))
+
+
 def test_ids_are_stable_and_never_overwrite():
     text = "::T::A{T}\n\n::T::B{T}\n\n// [id:7]\nC{T}\n\n// [id:7]\nD{T}\n\n::T::A{T}"
     ids = [question.id for question in good(read_gift(text))]

@@ -17,6 +17,7 @@ _POINT_IS_NO_DECIMAL = re.compile(r"[-\d.]+,(\d{1,2}|\d{4,})|-?\d+(\.\d{3}){2,}"
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,. ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.:-])(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d{2})(?!\d)")
+_DAY_NUMBER = re.compile(r"[2-6]\d{4}([.,]\d{1,16})?")
 _UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}")
 _DATE_CELL = re.compile(r"\d{4}-\d\d-\d\dT00:00:00")
 _FORMULA_ERRORS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
@@ -145,6 +146,8 @@ def _spelt_moment(text: str, order: DateOrder | None) -> datetime:
     if _UNIX_TIME.fullmatch(text):
         value = float(text)
         return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+    if _DAY_NUMBER.fullmatch(text):
+        raise ValueError(f"{text!r} may be a spreadsheet's number for a day: format it as a date")
     plain = unicodedata.normalize("NFKC", text[:100]).translate(_CHINESE_DATE)
     if found := _DAY_AND_MONTH.search(plain):
         first, second, year = int(found[1]), int(found[3]), found[4]

@@ -32,6 +32,7 @@ def _between_blank_lines(text: str) -> Iterator[Block]:
     block, comments = Block(0), list[str]()
     ended, in_braces = True, False
     for number, line in enumerate(lines_of(text), 1):
+        line = line.rstrip(" \t")  # or an editor that trims lines would change the ids
         start = line.lstrip()
         if start.startswith("//"):
             comments.append(start[2:].strip())
