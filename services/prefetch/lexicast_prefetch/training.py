@@ -1,5 +1,6 @@
 """The prefetch service's training process."""
 
+import gc
 import logging
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -35,9 +36,14 @@ def train(
     except LexicastError as error:  # such as no network for word vectors, which ranking can lack
         failure = error
     if len(finder().index.order.rows):
-        from lexicast_prefetch.ranking.training import train_ranking  # slow: it loads torch
+        from lexicast_prefetch.ranking import training  # slow: it loads torch
 
-        yield from train_ranking(db, finder(), settings, tell)
+        tell("reading the log")
+        log = training.read_log(db)
+        yield from training.train_ranker(db, finder(), log, settings, tell)
+        finder.cache_clear()  # so that the baselines have its memory
+        gc.collect()
+        yield from training.train_baselines(db, log, settings, tell)
     if failure:
         raise failure
 

@@ -11,7 +11,8 @@ from lexicast_prefetch.associations.meanings import Meanings
 from lexicast_prefetch.evaluation.lists import calibration, score_lists
 from lexicast_prefetch.evaluation.trial import Answer, Trial
 from lexicast_prefetch.keywords.stored import Link
-from lexicast_prefetch.ranking.examples import examples_from
+from lexicast_prefetch.ranking.examples import Example, examples_from, features_of
+from lexicast_prefetch.ranking.features import WIDTH
 from lexicast_prefetch.ranking.fit import fit
 from lexicast_prefetch.ranking.network import Ranker
 from lexicast_prefetch.vectors.table import Table, unit
@@ -54,6 +55,12 @@ def test_the_ranker_learns_its_own_log_s_habit_and_keeps_what_it_never_saw(platf
     assert ranking.probabilities[0] == pytest.approx(0.7, abs=0.15)
     assert rig.ids(query="t77")[0] == "77"
     assert "88" in rig.ids(weak_points=[WeakPoint(id="t88", answers=3, missed=3, since=0)])[:2]
+
+
+def test_examples_give_back_their_features():
+    random = np.random.default_rng(0)
+    tables = [random.integers(-1, 2, (rows, WIDTH)).astype(np.float16) / 4 for rows in (1, 7)]
+    assert (features_of([Example(each, 0) for each in tables]) == np.vstack(tables)).all()
 
 
 def test_probabilities_come_true_and_no_list_sees_the_future():

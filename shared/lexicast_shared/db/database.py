@@ -53,7 +53,7 @@ class Database(ABC):
     def stream(self, query: sa.Select[*tuple[Any, ...]]) -> Iterator[sa.Row[*tuple[Any, ...]]]:
         """Reads a result too large to hold at once."""
         with self._streaming() as connection:
-            yield from connection.execution_options(yield_per=50_000).execute(query)
+            yield from connection.execution_options(yield_per=10_000).execute(query)
 
     def scrub(self) -> bool:
         """Clears deleted rows out of files that are ours. False if it must be called again."""

@@ -86,7 +86,7 @@ class PopularityView:
         best = self._favourites.get((name, count))
         if best is None:
             rows = among()
-            scores = self._counts.take(rows, axis=0) @ self._scales.sum(axis=1)
+            scores = np.einsum("rs,s", self._counts.take(rows, axis=0), self._scales.sum(axis=1))
             best = rows[highest(scores - 1e-9 * np.arange(len(rows)), count)]
             if len(self._favourites) < _FAVOURITES_KEPT and count <= _LONGEST_KEPT:
                 self._favourites[name, count] = best

@@ -1,8 +1,7 @@
 """Turns a log into examples: the candidates as they stood before a visit, and which was chosen."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +10,7 @@ from lexicast_prefetch.associations.learning import Associator
 from lexicast_prefetch.catalogue.index import ANYWHERE, ResourceIndex
 from lexicast_prefetch.interests.cleaning import Log, programs_in
 from lexicast_prefetch.ranking.candidates import gather
+from lexicast_prefetch.ranking.features import WIDTH
 from lexicast_prefetch.ranking.replay import Replay
 from lexicast_prefetch.ranking.situation import Wanted
 
@@ -20,10 +20,24 @@ _RELEARNINGS = 10
 USUAL = Wanted(10, ANYWHERE, include_seen=False)
 
 
-class Example(NamedTuple):
-    features: NDArray[np.float16]
-    chosen: int
-    """The last row if it was none of the candidates."""
+class Example:
+    """Most features are zero, so only the others are held."""
+
+    def __init__(self, features: NDArray[np.float16], chosen: int) -> None:
+        self.chosen = chosen
+        """The last row if it was none of the candidates."""
+        self.rows = len(features)
+        self.held = np.packbits(features != 0, axis=1)
+        self.values = features[features != 0]
+
+
+def features_of(examples: Sequence[Example]) -> NDArray[np.float32]:
+    """Their rows, end to end."""
+    packed = np.concatenate([each.held for each in examples])
+    features = np.zeros((len(packed), WIDTH), np.float32)
+    held = np.unpackbits(packed, axis=1, count=WIDTH).view(np.bool_)
+    features.put(np.flatnonzero(held), np.concatenate([each.values for each in examples]))
+    return features
 
 
 def examples_from(

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from threadpoolctl import threadpool_limits
 from torch import nn
 
-from lexicast_prefetch.ranking.examples import Example
+from lexicast_prefetch.ranking.examples import Example, features_of
 from lexicast_prefetch.ranking.features import FEATURES, PRIORS, WIDTH
 from lexicast_prefetch.ranking.network import Ranker, Weights
 
@@ -55,7 +55,7 @@ def _descend(examples: Sequence[Example], seed: int) -> Weights:
     torch.manual_seed(seed)
     random = np.random.default_rng(seed)
     some = examples[:: len(examples) // _MEASURED_ON + 1]
-    measured = torch.from_numpy(np.concatenate([each.features for each in some])).float()
+    measured = torch.from_numpy(features_of(some))
     means, spreads = measured.mean(0), measured.std(0)
     scales = (spreads > 0) / spreads.clamp(min=_SMALLEST_SPREAD)
     members, priors = _Members(spreads > 0), torch.from_numpy(PRIORS)
@@ -64,9 +64,9 @@ def _descend(examples: Sequence[Example], seed: int) -> Weights:
     schedule = torch.optim.lr_scheduler.OneCycleLR(adam, _LEARNING_RATE, steps)
     for _ in range(steps):
         batch = [examples[at] for at in random.integers(len(examples), size=_BATCH)]
-        features = torch.from_numpy(np.concatenate([each.features for each in batch])).float()
+        features = torch.from_numpy(features_of(batch))
         logits = members((features - means) * scales) + (features @ priors)[:, None]
-        lengths = torch.tensor([len(each.features) for each in batch])
+        lengths = torch.tensor([each.rows for each in batch])
         chosen = lengths.cumsum(0) - lengths + torch.tensor([each.chosen for each in batch])
         lists = nn.utils.rnn.pad_sequence(logits.split(lengths.tolist()), True, -math.inf)
         adam.zero_grad()
@@ -87,7 +87,6 @@ def _descend(examples: Sequence[Example], seed: int) -> Weights:
 def log_loss(weights: Weights, examples: Sequence[Example]) -> float:
     ranker = Ranker(weights)
     chances = [
-        softmax(ranker.logits(features.astype(np.float32)).astype(float))[chosen]
-        for features, chosen in examples
+        softmax(ranker.logits(features_of([each])).astype(float))[each.chosen] for each in examples
     ]
     return float(-np.log(np.maximum(chances, 1e-12)).mean())
