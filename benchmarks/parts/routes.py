@@ -4,7 +4,7 @@ import statistics
 from contextlib import ExitStack, closing
 from functools import partial
 
-from benchmarks.recipes import CLUSTER_ONLY, JOBS, READ_A_CATALOGUE, ROUTES
+from benchmarks.recipes import CLUSTER_ONLY, JOBS, ROUTES
 from benchmarks.recipes.inventory import require_a_recipe_for_everything
 from benchmarks.recipes.scene import Scene
 from benchmarks.report import Failed, at_most, spread
@@ -24,9 +24,8 @@ def measure_routes(workshop, mode, options, report):
         grows = statistics.median(ratios(large, small)) > _GROWTH and (
             statistics.median(large) - statistics.median(small) > _NOISE_MS
         )
-        remark = "" if not grows else "reads a catalogue" if name in READ_A_CATALOGUE else "GROWS"
-        growing += [name] * (remark == "GROWS")
-        report.line(name, f"{_row(small, large)} {remark}")
+        growing += [name] * grows
+        report.line(name, f"{_row(small, large)} {'GROWS' * grows}")
     for name in growing:
         report.line("Grows:", name)
     report.target("Routes whose cost grows with the size", [len(growing)], at_most(0, "{}"))
@@ -36,6 +35,12 @@ def measure_jobs(workshop, mode, options, report):
     report.heading(f"Jobs that read everything: {mode}, {options.largest} against {options.size}")
     for name, small, large in _times(workshop, mode, options, JOBS, partial(turn_about, 1)):
         report.line(name, _row(small, large))
+
+
+def _take_catalogues(deployment, data):
+    """So that the two sizes differ only in their learners and events."""
+    deployment.run("import", "questions", data.questions)
+    deployment.run("import", "resources", data.resources)
 
 
 def _repeatedly(rounds, measures):
@@ -63,6 +68,8 @@ def _times(workshop, mode, options, recipes, timing):
         for side, size in (("small", options.size), ("large", options.largest)):
             deployment = stack.enter_context(workshop.trained(mode, size))
             require_a_recipe_for_everything(deployment.api.ok("GET", "/openapi.json"))
+            if recipes is ROUTES and size != options.largest:
+                _take_catalogues(deployment, workshop.data(options.largest))
             folder = stack.enter_context(workshop.scratch())
             scene = Scene(deployment, workshop.data(size), workshop.traffic(size), folder)
             scenes[side] = stack.enter_context(closing(scene))

@@ -11,10 +11,3 @@ ROUTES = api.RECIPES | console.RECIPES | commands.RECIPES | api.ERASING
 JOBS = jobs.RECIPES
 """Those whose job is to read all learners or events, or a whole file. They run once, in order."""
 CLUSTER_ONLY = {"lexicast reconcile"}
-READ_A_CATALOGUE = {
-    "GET /v1/exports/questions",
-    "GET /v1/questions (search)",
-    "GET /console/questions/export",
-    "lexicast export (the bank)",
-}
-"""Their job grows with the bank, as the sizes' banks do, and not with learners or events."""

@@ -66,7 +66,7 @@ def wire(service: Service, settings: Settings, _: Runtime) -> None:
     learners, ledger = Learners(service, finder, settings.interest_half_life_days), Ledger(service)
     reader = KeywordModels(service, settings.device).categories
     queries = Queries(reader, Guesser(service, reader).guessed, meanings)
-    Suggestions(service, reader)
+    Suggestions(service, reader, finder)
     KeywordOffers(service, learners, meanings)
     PrefetchLists(service, learners, queries, ledger, settings.prefetch_strategy)
     offer_record(service)

@@ -51,6 +51,7 @@ class Listing:
     has_position: bool
     has_tags: bool
     """If not, its title is its one keyword."""
+    has_category_and_keywords: bool
 
     @classmethod
     def of(cls, resource: Resource) -> "Listing":
@@ -65,6 +66,7 @@ class Listing:
             _shared_facets(resource.category, resource.level, resource.language),
             resource.position is not None,
             bool(resource.keywords or resource.knowledge_points or resource.category),
+            bool(resource.category and resource.keywords),
         )
 
 

@@ -1,7 +1,9 @@
 """Suggests what a resource lacks. Nothing is written to it, so a person's tags always stand."""
 
+import heapq
 from collections.abc import Sequence
 
+from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.classifier.labels import OTHER
 from lexicast_prefetch.keywords.material import text_of
 from lexicast_prefetch.keywords.reading import Reader
@@ -14,8 +16,6 @@ from lexicast_shared.schemas.keywords import Suggestion
 from lexicast_shared.schemas.resources import Resource
 from lexicast_shared.service import Service
 from lexicast_shared.state.mirror import Mirror
-
-_READ_AT_ONCE = 1_000
 
 
 def suggest(reader: Reader, resources: Sequence[Resource]) -> list[Suggestion]:
@@ -36,9 +36,12 @@ def suggest(reader: Reader, resources: Sequence[Resource]) -> list[Suggestion]:
 
 
 class Suggestions:
-    def __init__(self, service: Service, reader: Mirror[Live[Reader]]) -> None:
+    def __init__(
+        self, service: Service, reader: Mirror[Live[Reader]], finder: Mirror[Finder]
+    ) -> None:
         self._db = service.db
         self._reader = reader
+        self._finder = finder
         service.answers(calls.GET_SUGGESTION, self._get)
         service.answers(calls.LIST_SUGGESTIONS, self._list)
 
@@ -50,13 +53,11 @@ class Suggestions:
         return suggest(self._reader.value.model, [resource])[0]
 
     def _list(self, paging: Paging) -> Page[Suggestion]:
-        untagged: list[Resource] = []
-        after = paging.cursor
+        index = self._finder.value.index
+        listings = map(index.listings.__getitem__, index.order.rows.tolist())
+        lacking = (each.id for each in listings if not each.has_category_and_keywords)
+        ids = heapq.nsmallest(paging.limit + 1, (id for id in lacking if id > paging.cursor))
         with self._db.read() as connection:
-            while len(untagged) <= paging.limit and (
-                found := RESOURCES.listed(connection, after, _READ_AT_ONCE)
-            ):
-                untagged += [each for _, each in found if not (each.category and each.keywords)]
-                after = found[-1][0]
-        suggestions = suggest(self._reader.value.model, untagged[: paging.limit + 1])
+            found = RESOURCES.get_many(connection, ids)
+        suggestions = suggest(self._reader.value.model, [found[id] for id in ids])
         return Page[Suggestion].of([(each.resource, each) for each in suggestions], paging.limit)
