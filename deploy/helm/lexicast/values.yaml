@@ -38,7 +38,7 @@ embedded:
 
 # The cluster mode. Each service, and the trial, also takes `image`, a whole reference, and `pod`,
 # which is laid over the `pod` below. Training is a child process of one replica of each inner
-# service, and takes up to 4 GB.
+# service, and takes about 2 GB with 20 million events.
 services:
   gateway:
     replicas: 2 # with autoscaling, the fewest

@@ -20,6 +20,7 @@ from lexicast_shared import calls, cet4
 from lexicast_shared.eventlog import topics
 from lexicast_shared.models.families import Family
 from lexicast_shared.models.runs import TrainingRuns
+from lexicast_shared.models.trainer import Trainer
 from lexicast_shared.record_pages import offer_record
 from lexicast_shared.runtime import Runtime
 from lexicast_shared.service import Service, ServiceDefinition
@@ -46,7 +47,8 @@ def wire(service: Service, settings: Settings, _runtime: Runtime) -> None:
     reports = QuestionReports(knowledge)
     offer_record(service)
     models = Family(ANSWER_MODELS, EXAM_MODELS, restored=restored)
-    TrainingRuns(service, settings, "lexicast_predictor.training", models)
+    trainer = Trainer("lexicast_predictor.training", ("answers", "exams"), large_stage="answers")
+    TrainingRuns(service, settings, trainer, models)
 
     service.consumer.on(topics.QUESTIONS, learners.copy_questions, exclusive=True)
     service.consumer.on(topics.BLUEPRINTS, BLUEPRINTS.copy)

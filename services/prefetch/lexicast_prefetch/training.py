@@ -1,6 +1,5 @@
-"""The prefetch service's training process."""
+"""The prefetch service's training processes."""
 
-import gc
 import logging
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -11,42 +10,35 @@ from lexicast_prefetch.keywords.training import train_keywords
 from lexicast_prefetch.stores import RESOURCES
 from lexicast_shared.db.bulk import IDS_PER_QUERY, chunked
 from lexicast_shared.db.database import Database
-from lexicast_shared.errors import LexicastError
-from lexicast_shared.models.runs import run_as_child
+from lexicast_shared.models.trainer import run_as_child
 from lexicast_shared.schemas.training import ModelReport
 from lexicast_shared.settings import Settings
 
 
-def train(
+def keywords(
     db: Database, settings: Settings, tell: Callable[[str], None]
 ) -> Iterator[ModelReport | str]:
-    logging.getLogger("gensim").setLevel(logging.ERROR)  # it advises settings that users lack
+    # No sooner than it is needed, so that it adds nothing to the classifiers' memory.
+    return train_keywords(db, cache(lambda: _finder(db, tell).index), settings, tell)
 
-    @cache  # and no sooner than it is needed, so that it adds nothing to the classifiers' memory
-    def finder() -> Finder:
-        tell("reading resources")
-        found = Finder(ResourceIndex())
-        for chunk in chunked(RESOURCES.by_id(db), IDS_PER_QUERY):
-            found = found.updated(dict(chunk))
-        return found
 
-    failure = None
-    try:
-        yield from train_keywords(db, lambda: finder().index, settings, tell)
-    except LexicastError as error:  # such as no network for word vectors, which ranking can lack
-        failure = error
-    if len(finder().index.order.rows):
-        from lexicast_prefetch.ranking import training  # slow: it loads torch
+def ranking(
+    db: Database, settings: Settings, tell: Callable[[str], None]
+) -> Iterator[ModelReport | str]:
+    if len((finder := _finder(db, tell)).index.order.rows):
+        from lexicast_prefetch.ranking.training import train_ranking  # slow: it loads torch
 
-        tell("reading the log")
-        log = training.read_log(db)
-        yield from training.train_ranker(db, finder(), log, settings, tell)
-        finder.cache_clear()  # so that the baselines have its memory
-        gc.collect()
-        yield from training.train_baselines(db, log, settings, tell)
-    if failure:
-        raise failure
+        yield from train_ranking(db, finder, settings, tell)
+
+
+def _finder(db: Database, tell: Callable[[str], None]) -> Finder:
+    tell("reading resources")
+    found = Finder(ResourceIndex())
+    for chunk in chunked(RESOURCES.by_id(db), IDS_PER_QUERY):
+        found = found.updated(dict(chunk))
+    return found
 
 
 if __name__ == "__main__":
-    run_as_child(train)
+    logging.getLogger("gensim").setLevel(logging.ERROR)  # it advises settings that users lack
+    run_as_child(keywords=keywords, ranking=ranking)

@@ -25,6 +25,7 @@ from lexicast_shared.eventlog import topics
 from lexicast_shared.eventlog.messages import Message
 from lexicast_shared.models.families import Family
 from lexicast_shared.models.runs import TrainingRuns
+from lexicast_shared.models.trainer import Trainer
 from lexicast_shared.record_pages import offer_record
 from lexicast_shared.runtime import Runtime
 from lexicast_shared.schemas.fields import ById
@@ -71,7 +72,8 @@ def wire(service: Service, settings: Settings, _: Runtime) -> None:
     PrefetchLists(service, learners, queries, ledger, settings.prefetch_strategy)
     offer_record(service)
     ranking = Family(stores.CATEGORIES, stores.RELATIONS, stores.MEANINGS, stores.RANKER)
-    TrainingRuns(service, settings, "lexicast_prefetch.training", ranking, Family(stores.BASELINES))
+    trainer = Trainer("lexicast_prefetch.training", ("keywords", "ranking"), large_stage="ranking")
+    TrainingRuns(service, settings, trainer, ranking, Family(stores.BASELINES))
     service.privacy.caches.append(forget_searches)
     service.consumer.on(topics.BEHAVIOUR, apply)
     service.answers(calls.LEARNING_PATH, path)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from lexicast_shared import calls
 from lexicast_shared.db.database import Database
-from lexicast_shared.models.runs import run_as_child
+from lexicast_shared.models.trainer import run_as_child
 from lexicast_shared.schemas.questions import QuestionTags
 from lexicast_shared.schemas.training import ModelReport
 from lexicast_shared.settings import Settings
@@ -24,4 +24,4 @@ def train(db: Database, settings: Settings, tell: Callable[[str], None]) -> Iter
 
 
 if __name__ == "__main__":
-    run_as_child(train)
+    run_as_child(rules=train)

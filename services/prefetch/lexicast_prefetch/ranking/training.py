@@ -30,20 +30,19 @@ _TRAINING_SHARE = 0.7
 _SEED_NOISE = 0.01
 
 
-def read_log(db: Database) -> Log:
-    return record.newest(db, _EVENTS_REPLAYED, MOST_EVENTS)
-
-
-def train_baselines(
-    db: Database, log: Log, settings: Settings, tell: Callable[[str], None]
-) -> Iterator[ModelReport]:
+def train_ranking(
+    db: Database, finder: Finder, settings: Settings, tell: Callable[[str], None]
+) -> Iterator[ModelReport | str]:
+    tell("reading the log")
+    log = record.newest(db, _EVENTS_REPLAYED, MOST_EVENTS)
+    yield from _train_ranker(db, finder, log, settings, tell)
     texts = {each.id: opening_of(each) for each in stores.RESOURCES.current(db)}
     if texts and settings.prefetch_baselines:
         baselines = learn_baselines(settings.prefetch_baselines, texts, log, settings, tell)
         yield stores.BASELINES.replace(db, baselines, len(texts))
 
 
-def train_ranker(
+def _train_ranker(
     db: Database, finder: Finder, log: Log, settings: Settings, tell: Callable[[str], None]
 ) -> Iterator[ModelReport | str]:
     asking = {log[at][0] for at in sampled_moves(log, finder.index)}

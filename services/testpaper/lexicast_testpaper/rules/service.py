@@ -4,6 +4,7 @@ from lexicast_shared import calls
 from lexicast_shared.models.families import Family
 from lexicast_shared.models.runs import TrainingRuns
 from lexicast_shared.models.store import ModelStore
+from lexicast_shared.models.trainer import Trainer
 from lexicast_shared.schemas.fields import Page
 from lexicast_shared.schemas.rules import Rule, RulePaging
 from lexicast_shared.service import Service
@@ -17,7 +18,8 @@ RULE_MODELS = ModelStore("rules", RuleModel(), None)
 class Rules:
     def __init__(self, service: Service, settings: Settings) -> None:
         self._live = RULE_MODELS.mirror_as(service.mirrors, RuleBook)
-        TrainingRuns(service, settings, "lexicast_testpaper.training", Family(RULE_MODELS))
+        trainer = Trainer("lexicast_testpaper.training", ("rules",))
+        TrainingRuns(service, settings, trainer, Family(RULE_MODELS))
         service.answers(calls.LIST_RULES, self._list)
 
     @property
