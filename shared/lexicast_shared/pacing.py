@@ -30,6 +30,7 @@ def set_turns(for_bulk: bool) -> None:
 
     A request gives it up at each read and write, and waits a turn to win it back. But short turns
     cost busy consumers a seventh of their speed, so turns are long while only bulk is arriving.
+    Only the gateway can tell, so a cluster's other services keep them short.
     """
     global _short_turns_until
     now = time.monotonic()

@@ -153,6 +153,16 @@ def test_the_journal_gives_every_change_or_says_that_it_cannot(rig):
     assert changes_after(before) is None
 
 
+def test_a_batch_longer_than_the_journal_is_still_given_whole(rig, monkeypatch):
+    monkeypatch.setattr(counts, "_CHANGES_KEPT", 3)
+    monkeypatch.setattr(counts, "_CHANGES_AT_ONCE", 2)
+    with rig.service.db.write() as connection:
+        before = read_revisions(connection).get(counts.REVISION, 0)
+        counts.add_counts(connection, {("long", str(n)): n for n in range(1, 10)})
+        changes = list(counts.changes_after(connection, before))
+    assert sorted(changes) == [("long", str(n), n) for n in range(1, 10)]
+
+
 def test_a_rebuild_restores_lost_states_and_wrong_counts(rig):
     rig.consume(views("lost", enumerate(["lost:a", "lost:b"])))
     with rig.service.db.write() as connection:

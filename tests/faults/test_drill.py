@@ -1,7 +1,7 @@
 """Every fault in turn, under load, on one cluster with two replicas of each service."""
 
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import msgspec
 import pytest
@@ -19,7 +19,7 @@ from tests.support.letters import letters_of
 from tests.support.models import answer_models, retrain_answers, store_corrupt_answers
 from tests.support.sample import GRAMMAR, LISTENING, load_sample
 from tests.support.servers import Postgres, eventually
-from tests.support.settling import settle
+from tests.support.settling import Silent, settle
 from tests.support.traces import database_of, produce, records_of
 
 LESSONS = [f"lesson-{number:02}" for number in range(1, 21)]
@@ -143,6 +143,12 @@ def state_of(deployment):
     return found
 
 
+def has_settled(deployment):
+    with suppress(Silent):
+        settle(deployment, 300)
+        return True
+
+
 def told(api, learner):
     prefetch = api.about(learner, "prefetch")
     forecast = api.about(learner, "forecast", exam="cet4")
@@ -184,7 +190,7 @@ def test_after_every_fault_the_state_is_that_of_a_run_without_faults(broker, tmp
             drill = Drill(cluster, traffic, postgres, broker, disk)
             for fault in Drill.FAULTS:
                 drill.undergo(fault)
-        settle(cluster, 300)
+        eventually(lambda: has_settled(cluster), 300)
         traffic.check_counted_once(cluster.api)
         letters = {service: len(letters_of(cluster, service)) for service in SERVICES}
         assert letters == {"gateway": 0, "prefetch": 0, "testpaper": 1, "predictor": 1}

@@ -155,7 +155,8 @@ def test_questions_about_a_cloze_stay_with_it():
     assert cloze.set and (after.set, after.position) == (cloze.set, 2)
 
 
-def test_spaces_at_the_ends_of_lines_change_nothing():
+def test_spaces_at_the_ends_of_lines_count_only_in_markdown():
+    assert "<br" in good(read_gift("[markdown]Two  \nlines{T}"))[0].prompt
     text = "Two\nlines{\n=a#Right,\nand why\n~b\n}\n"
     assert good(read_gift(text.replace("\n", " \t\n"))) == good(read_gift(text))
 

@@ -76,7 +76,7 @@ def add_counts(connection: Connection, deltas: Deltas) -> None:
             journal.append((reached := reached + len(some), msgspec.msgpack.encode(totals)))
             spent += [{"its_scope": scope, "its_item": item} for scope, item, n in totals if not n]
         insert_rows(connection, count_changes, journal)
-        connection.execute(_FORGET, {"before": revision - _CHANGES_KEPT})
+        connection.execute(_FORGET, {"before": revision - max(_CHANGES_KEPT, len(rows))})
         if spent:  # a total of zero would still show that someone once went that way
             connection.execute(_DROP, spent)
 

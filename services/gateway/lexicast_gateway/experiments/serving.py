@@ -18,6 +18,7 @@ from lexicast_gateway.experiments.store import Running
 from lexicast_gateway.experiments.tables import exposures
 from lexicast_shared import calls, clock
 from lexicast_shared.batches import Batches
+from lexicast_shared.db.among import among
 from lexicast_shared.db.bulk import insert_rows
 from lexicast_shared.db.database import Database
 from lexicast_shared.errors import LexicastError
@@ -32,12 +33,11 @@ from lexicast_shared.state.mirror import Mirror
 Options = TypeVar("Options", bound=PaperOptions)
 
 _AT_ONCE = 500
-_LEARNERS: sa.BindParameter[list[str]] = sa.bindparam("learners", expanding=True)
 _SERVED = sa.select(*exposures.c["learner", "experiment", "arm"]).where(
-    exposures.c.learner.in_(_LEARNERS)
+    among(exposures.c.learner, "learners")
 )
 _CLASSES = sa.select(*class_members.c["learner", "class_id"]).where(
-    class_members.c.learner.in_(_LEARNERS)
+    among(class_members.c.learner, "learners")
 )
 
 

@@ -8,8 +8,8 @@ from itertools import islice
 
 import numpy as np
 
+from lexicast_prefetch.catalogue.arrays import highest
 from lexicast_prefetch.catalogue.index import ResourceIndex
-from lexicast_prefetch.catalogue.postings import highest
 from lexicast_prefetch.language.terms import HAN, phrase
 from lexicast_prefetch.ranking.situation import Situation
 from lexicast_shared.schemas.keywords import OfferedKeyword

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from lexicast_prefetch.associations.meanings import MOST_TERMS, Meanings, StoredMeanings
 from lexicast_prefetch.associations.stored import Association, Associations, Kind
+from lexicast_prefetch.catalogue.arrays import highest
 from lexicast_prefetch.catalogue.index import NONE, ResourceIndex
-from lexicast_prefetch.catalogue.postings import highest
 from lexicast_prefetch.keywords.stored import Link
 from lexicast_prefetch.language.lexicon import has_meaning
 from lexicast_prefetch.language.terms import tokens

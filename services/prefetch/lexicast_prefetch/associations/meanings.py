@@ -6,7 +6,7 @@ from functools import lru_cache
 import msgspec
 import numpy as np
 
-from lexicast_prefetch.catalogue.postings import highest
+from lexicast_prefetch.catalogue.arrays import highest
 from lexicast_prefetch.language.terms import tokens
 from lexicast_prefetch.vectors.table import Matrix, unit
 from lexicast_prefetch.vectors.vocabulary import Vocabulary

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
+from lexicast_prefetch.catalogue.arrays import Rows, places_in
 from lexicast_prefetch.catalogue.fingerprints import fingerprint
 from lexicast_prefetch.catalogue.index import ResourceIndex
-from lexicast_prefetch.catalogue.postings import Rows, places_in
 from lexicast_prefetch.interests.fold import Interests
 from lexicast_prefetch.vectors.table import Matrix
 from lexicast_shared.compiling import compiled_for

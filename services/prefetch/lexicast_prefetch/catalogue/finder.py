@@ -5,9 +5,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from lexicast_prefetch.catalogue.arrays import Rows, distinct, highest
 from lexicast_prefetch.catalogue.guessed import GuessedCategories
 from lexicast_prefetch.catalogue.index import ANYWHERE, NONE, Facets, ResourceIndex
-from lexicast_prefetch.catalogue.postings import NO_MATCHES, Matches, Rows, distinct, highest
+from lexicast_prefetch.catalogue.postings import NO_MATCHES, Matches
 from lexicast_prefetch.language.terms import phrase
 from lexicast_shared.schemas.resources import Resource
 

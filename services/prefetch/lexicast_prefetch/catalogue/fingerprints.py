@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicast_prefetch.catalogue.postings import places_in
+from lexicast_prefetch.catalogue.arrays import places_in
 
 _PACKED = struct.Struct("=Q")
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicast_prefetch.catalogue.arrays import Rows
 from lexicast_prefetch.catalogue.fingerprints import fingerprint
 from lexicast_prefetch.catalogue.order import CourseOrder
-from lexicast_prefetch.catalogue.postings import Postings, Rows
+from lexicast_prefetch.catalogue.postings import Postings
 from lexicast_prefetch.catalogue.text import WordIndex
 from lexicast_prefetch.language.terms import phrase
 from lexicast_shared.schemas.resources import Resource

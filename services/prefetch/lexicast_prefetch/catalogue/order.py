@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicast_prefetch.catalogue.postings import Rows
+from lexicast_prefetch.catalogue.arrays import Rows
 from lexicast_shared.schemas.resources import Resource
 
 _NUMBER = re.compile(r"\d+")

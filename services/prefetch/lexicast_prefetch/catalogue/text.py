@@ -7,14 +7,8 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicast_prefetch.catalogue.postings import (
-    NO_MATCHES,
-    Matches,
-    Postings,
-    Rows,
-    distinct,
-    places_in,
-)
+from lexicast_prefetch.catalogue.arrays import Rows, distinct, places_in
+from lexicast_prefetch.catalogue.postings import NO_MATCHES, Matches, Postings
 from lexicast_prefetch.catalogue.words import words, words_as_used
 from lexicast_prefetch.language.terms import STOP_WORDS
 

@@ -13,7 +13,8 @@ from lexicast_shared.db.bulk import chunked
 from lexicast_shared.state import counts
 from lexicast_shared.state.mirror import Mirrors
 
-_SECONDS_OF_LOADING = 15
+_SECONDS_OF_LOADING_AT_START = 15
+_SECONDS_OF_LOADING_LATER = 2  # writes wait meanwhile
 _LOADED_AT_ONCE = 200
 
 
@@ -21,6 +22,7 @@ class FollowedCrowd:
     def __init__(self, mirrors: Mirrors) -> None:
         self._crowd = Crowd(MemoryTallies())
         self._lock = threading.Lock()
+        self._seconds = _SECONDS_OF_LOADING_AT_START
         mirrors.add(counts.REVISION, None, self._follow)
 
     @property
@@ -43,7 +45,8 @@ class FollowedCrowd:
             with self._lock:
                 opened = self._crowd.take(tallies, changes)
         # Ahead of the requests that will need them. Any left over are read when one does.
-        deadline = time.monotonic() + _SECONDS_OF_LOADING
+        deadline = time.monotonic() + self._seconds
+        self._seconds = _SECONDS_OF_LOADING_LATER
         for resources in chunked(opened, _LOADED_AT_ONCE):
             with self._lock:
                 self._crowd.load(tallies, resources)

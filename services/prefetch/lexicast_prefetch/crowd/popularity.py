@@ -5,8 +5,8 @@ from collections.abc import Callable, Hashable
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicast_prefetch.catalogue.arrays import Rows, highest
 from lexicast_prefetch.catalogue.index import ResourceIndex
-from lexicast_prefetch.catalogue.postings import Rows, highest
 from lexicast_prefetch.crowd.leaders import LEADERS, Leaders, leading
 from lexicast_shared.activity import Tallies
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicast_prefetch.catalogue.arrays import Rows, distinct
 from lexicast_prefetch.catalogue.fingerprints import size_of
 from lexicast_prefetch.catalogue.index import NONE, Facets, ResourceIndex
-from lexicast_prefetch.catalogue.postings import Rows, distinct
 from lexicast_prefetch.ranking import features as f
 from lexicast_prefetch.ranking import sources
 from lexicast_prefetch.ranking.situation import BREAK, Cue, Situation, Wanted

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lexicast_prefetch.catalogue.arrays import Rows, highest
 from lexicast_prefetch.catalogue.index import Listing
-from lexicast_prefetch.catalogue.postings import Rows, highest
 from lexicast_prefetch.language.terms import phrase
 from lexicast_prefetch.language.weights import heaviest
 from lexicast_prefetch.ranking import features as f

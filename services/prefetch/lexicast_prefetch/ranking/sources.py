@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicast_prefetch.associations.tastes import Affinities
+from lexicast_prefetch.catalogue.arrays import Rows, highest
 from lexicast_prefetch.catalogue.finder import Finder
 from lexicast_prefetch.catalogue.fingerprints import held_by, size_of
 from lexicast_prefetch.catalogue.index import ANYWHERE, Facets
-from lexicast_prefetch.catalogue.postings import Rows, highest
 from lexicast_prefetch.ranking import features as f
 from lexicast_prefetch.ranking.situation import Cue, Situation, Wanted
 from lexicast_shared import limits

@@ -11,7 +11,7 @@ import torch
 from scipy import sparse
 
 from lexicast_prefetch.associations.factoring import who_opened_what
-from lexicast_prefetch.catalogue.postings import highest
+from lexicast_prefetch.catalogue.arrays import highest
 from lexicast_prefetch.interests.cleaning import Log, programs_in
 from lexicast_prefetch.strategies.stored import StoredBaseline, StoredBaselines
 from lexicast_prefetch.strategies.text import (

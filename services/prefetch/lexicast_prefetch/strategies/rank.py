@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexicast_prefetch.catalogue.arrays import highest
 from lexicast_prefetch.catalogue.fingerprints import size_of
-from lexicast_prefetch.catalogue.postings import highest
 from lexicast_prefetch.ranking import sources
 from lexicast_prefetch.ranking.network import Ranker
 from lexicast_prefetch.ranking.rank import Ranking, keywords_of, rank

@@ -21,7 +21,10 @@ class Block:
 
     @property
     def text(self) -> str:
-        return "\n".join(self.lines).strip()
+        """Spaces that end a line would change its id, and mean nothing outside Markdown."""
+        is_markdown = any("[markdown]" in line for line in self.lines)
+        lines = self.lines if is_markdown else (line.rstrip(" \t") for line in self.lines)
+        return "\n".join(lines).strip()
 
 
 def blocks_of(text: str) -> Iterator[Block]:
@@ -32,7 +35,6 @@ def _between_blank_lines(text: str) -> Iterator[Block]:
     block, comments = Block(0), list[str]()
     ended, in_braces = True, False
     for number, line in enumerate(lines_of(text), 1):
-        line = line.rstrip(" \t")  # or an editor that trims lines would change the ids
         start = line.lstrip()
         if start.startswith("//"):
             comments.append(start[2:].strip())
