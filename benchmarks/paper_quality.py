@@ -23,7 +23,7 @@ from lexicast_testpaper.assembly.posing import pose
 from lexicast_testpaper.assembly.problem import Limit
 from lexicast_testpaper.assembly.solver import solve
 from lexicast_testpaper.assembly.standing import Standing
-from lexicast_testpaper.bank.index import BankIndex
+from lexicast_testpaper.bank.index import BankIndex, with_figures
 from lexicast_testpaper.bank.usage import unused
 from lexicast_testpaper.rates.fold import RateFold
 from lexicast_testpaper.rules.book import RuleBook
@@ -103,7 +103,7 @@ def main():
     places = len(histories) - np.geomspace(len(histories), 1, given.papers).astype(int)
     standings = [standing_of(questions, histories[at]) for at in places]
     for name, own, limits in (("As it is", questions, {}), ("Tangled", tangled(questions), _TIGHT)):
-        bank = BankIndex(own, difficulties)
+        bank = BankIndex(own, with_figures({}, difficulties))
         asked = {"by_knowledge_point": {"knowledge_points": sorted(bank.point_supply)[:10]}}
         print(f"{name:<20}{'median ms':>10}{'slowest ms':>12}{'lowest share':>14}")
         for mode in PLANS:

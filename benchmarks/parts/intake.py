@@ -24,7 +24,7 @@ def measure(workshop, mode, options, report):
         workshop.scratch() as folder,
         anchors.serving("sink", SINK_FILE=str(folder / "sink.sqlite")) as sink,
     ):
-        _wait_until_applied(deployment, traffic)  # to warm up
+        _applied_rate(deployment, traffic, 1)  # to warm up
         load(sink, traffic.batches(), 1)
         measures = {
             "sink": lambda: BATCH * load(sink, traffic.batches(), options.seconds).rate,

@@ -50,6 +50,7 @@ def _use_the_rest(deployment, traffic):
     papers.warm_up(deployment, traffic)
     deployment.api.ok("GET", "/v1/questions?search=w1")
     deployment.api.ok("GET", learner_path("anyone", "prefetch?query=w1"))
+    deployment.api.ok("GET", learner_path("anyone", "forecast"))
     for requests in (traffic.forecast(), traffic.chances(), traffic.batches()):
         load(deployment.url, requests, 1, connections=4)
     settle(deployment)

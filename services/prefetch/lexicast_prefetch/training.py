@@ -22,13 +22,24 @@ def keywords(
     return train_keywords(db, cache(lambda: _finder(db, tell).index), settings, tell)
 
 
-def ranking(
+def ranker(
     db: Database, settings: Settings, tell: Callable[[str], None]
 ) -> Iterator[ModelReport | str]:
     if len((finder := _finder(db, tell)).index.order.rows):
-        from lexicast_prefetch.ranking.training import train_ranking  # slow: it loads torch
+        from lexicast_prefetch.ranking.training import train_ranker  # slow: it loads torch
 
-        yield from train_ranking(db, finder, settings, tell)
+        yield from train_ranker(db, finder, settings, tell)
+
+
+def baselines(
+    db: Database, settings: Settings, tell: Callable[[str], None]
+) -> Iterator[ModelReport]:
+    with db.read() as connection:
+        has_resources = bool(RESOURCES.listed(connection, "", 1))
+    if has_resources and settings.prefetch_baselines:
+        from lexicast_prefetch.ranking.training import train_baselines
+
+        yield from train_baselines(db, settings, tell)
 
 
 def _finder(db: Database, tell: Callable[[str], None]) -> Finder:
@@ -41,4 +52,4 @@ def _finder(db: Database, tell: Callable[[str], None]) -> Finder:
 
 if __name__ == "__main__":
     logging.getLogger("gensim").setLevel(logging.ERROR)  # it advises settings that users lack
-    run_as_child(keywords=keywords, ranking=ranking)
+    run_as_child(keywords=keywords, ranker=ranker, baselines=baselines)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from lexicast_shared.errors import Invalid
 from lexicast_shared.schemas.blueprints import Blueprint, PastPaper, Section
 from lexicast_shared.schemas.paper_requests import PaperOptions
-from lexicast_shared.schemas.questions import Difficulty, Question
+from lexicast_shared.schemas.questions import Question
 from lexicast_testpaper.assembly import classes, coverage
 from lexicast_testpaper.assembly.assemble import assemble, problem_of
 from lexicast_testpaper.assembly.classes import assemble_for_class
@@ -24,7 +24,7 @@ from lexicast_testpaper.assembly.program import Program
 from lexicast_testpaper.assembly.shares import apportion
 from lexicast_testpaper.assembly.solver import solve
 from lexicast_testpaper.assembly.standing import Standing
-from lexicast_testpaper.bank.index import BankIndex
+from lexicast_testpaper.bank.index import BankIndex, Figures
 from lexicast_testpaper.bank.usage import unused
 from lexicast_testpaper.rates.fold import Rates
 from lexicast_testpaper.rules.book import Fired, RuleBook
@@ -34,9 +34,7 @@ from tests.support.exact import exact_paper, share_of_best
 
 def indexed(questions, relatives):
     difficulties = {
-        question.id: Difficulty.model_construct(
-            difficulty=b, relative=b, discrimination=1, learners=0
-        )
+        question.id: Figures(difficulty=b, relative=b)
         for question, b in zip(questions, relatives, strict=True)
     }
     return BankIndex({question.id: question for question in questions}, difficulties)

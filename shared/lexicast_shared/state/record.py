@@ -113,17 +113,20 @@ def history(connection: Connection, learner: str) -> list[Activity]:
 
 
 def newest(db: Database, count: int, most_of_a_learner: int) -> list[tuple[str, Activity]]:
-    """Oldest first, each after its learner. Learners with more than that many are left out."""
+    """Oldest first, each after its learner. Learners with more than that many are left out.
+
+    To save memory, they have no id, arrival or origin.
+    """
     flooding = sa.select(events.c.learner).group_by("learner")
     flooding = flooding.having(sa.func.count() > most_of_a_learner)
     query = (
-        sa.select(events.c.learner, *events.c[Activity.__struct_fields__])
+        sa.select(*events.c["learner", "type", "time", "subject", "value"])
         .where(events.c.learner.not_in(flooding))
         .order_by(*(column.desc() for column in events.c["time", "arrival", "id"]))
         .limit(count)
     )
     one: Callable[[str], Any] = intern  # for texts that the events repeat
     return [
-        (one(learner), Activity(id, one(type), time, arrival, one(subject), *rest))
-        for learner, id, type, time, arrival, subject, *rest in db.stream(query)
+        (one(learner), Activity("", one(type), time, 0, one(subject), value))
+        for learner, type, time, subject, value in db.stream(query)
     ][::-1]

@@ -40,16 +40,12 @@ class MasteryFold:
         self.version = version
         self.stamp = f"answer model {version}"
         self._network = network and RunningNetwork(network)
-        self._items: dict[str, Item] = {}
         self._packed: dict[str, _Packed] = {}
 
     def item(self, id: str) -> Item:
         """A question that is not in the bank is taken as a typical one."""
-        if item := self._items.get(id):
-            return item
         tags = self.questions.get(id, UNTAGGED)
-        item = Item.of(id, tags, self.calibration.of(id, tags))
-        return item if tags is UNTAGGED else self._items.setdefault(id, item)
+        return Item.of(id, tags, self.calibration.of(id, tags))
 
     def start(self) -> Mastery:
         return Mastery(Skill(self.calibration.ability_variance).packed())

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable
+from itertools import islice
 
 from lexicast_prefetch.crowd.leaders import LEADERS, Leaders, packed, unpacked
 from lexicast_prefetch.crowd.scopes import AROUND
@@ -15,7 +16,7 @@ _MOST_READY = len(AROUND) * 20_000  # each takes five times the memory
 class LeadersAround:
     def __init__(self) -> None:
         self._ready: OrderedDict[str, Leaders] = OrderedDict()
-        self._packed: OrderedDict[str, str] = OrderedDict()
+        self._packed: dict[str, str] = {}
 
     def held(self, scope: str) -> Leaders | None:
         if leaders := self._ready.get(scope):
@@ -29,8 +30,8 @@ class LeadersAround:
 
     def load(self, tallies: Tallies, resources: Iterable[str]) -> None:
         """In one query, ahead of their use."""
-        while len(self._packed) > _MOST_PACKED:
-            self._packed.popitem(last=False)
+        if len(self._packed) > _MOST_PACKED:  # drops the oldest tenth
+            self._packed = dict(islice(self._packed.items(), _MOST_PACKED // 10, None))
         scopes = (kind + resource for resource in resources for kind in AROUND)
         if missing := [s for s in scopes if s not in self._ready and s not in self._packed]:
             self._packed.update(tallies.highest(missing, LEADERS))

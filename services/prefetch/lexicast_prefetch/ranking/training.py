@@ -30,21 +30,19 @@ _TRAINING_SHARE = 0.7
 _SEED_NOISE = 0.01
 
 
-def train_ranking(
+def train_baselines(
+    db: Database, settings: Settings, tell: Callable[[str], None]
+) -> Iterator[ModelReport]:
+    texts = {each.id: opening_of(each) for each in stores.RESOURCES.current(db)}
+    log = _read_log(db, tell)
+    baselines = learn_baselines(settings.prefetch_baselines, texts, log, settings, tell)
+    yield stores.BASELINES.replace(db, baselines, len(texts))
+
+
+def train_ranker(
     db: Database, finder: Finder, settings: Settings, tell: Callable[[str], None]
 ) -> Iterator[ModelReport | str]:
-    tell("reading the log")
-    log = record.newest(db, _EVENTS_REPLAYED, MOST_EVENTS)
-    yield from _train_ranker(db, finder, log, settings, tell)
-    texts = {each.id: opening_of(each) for each in stores.RESOURCES.current(db)}
-    if texts and settings.prefetch_baselines:
-        baselines = learn_baselines(settings.prefetch_baselines, texts, log, settings, tell)
-        yield stores.BASELINES.replace(db, baselines, len(texts))
-
-
-def _train_ranker(
-    db: Database, finder: Finder, log: Log, settings: Settings, tell: Callable[[str], None]
-) -> Iterator[ModelReport | str]:
+    log = _read_log(db, tell)
     asking = {log[at][0] for at in sampled_moves(log, finder.index)}
     with db.read() as connection:
         weak_points = stores.WEAK_POINTS.get_many(connection, asking)
@@ -76,3 +74,8 @@ def _train_ranker(
     yield stores.RANKER.offer(db, candidate, loss, lambda loss: _SEED_NOISE * loss)
     if len(examples) < FEWEST_EXAMPLES:
         yield f"ranker: its weights stay as they start until the log has {FEWEST_EXAMPLES} visits"
+
+
+def _read_log(db: Database, tell: Callable[[str], None]) -> Log:
+    tell("reading the log")
+    return record.newest(db, _EVENTS_REPLAYED, MOST_EVENTS)

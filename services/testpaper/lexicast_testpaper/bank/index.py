@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -25,15 +26,27 @@ Column = tuple[str, str]
 BANDS = ("easy", "medium", "hard")
 SIZE, MINUTES, EASE = ("size", ""), ("minutes", ""), ("ease", "")
 _BAND_EDGES = (-0.5, 0.5)
-_UNCALIBRATED = (0.0, 1.0, 0.0, 0)
 _SUPPLIES_KEPT = 64
+
+
+class Figures(msgspec.Struct, frozen=True, gc=False):
+    """What papers need of a `Difficulty`, in a third of its memory."""
+
+    difficulty: float = 0.0
+    discrimination: float = 1.0
+    relative: float = 0.0
+    learners: int = 0
+
+
+def with_figures(known: dict[str, Figures], new: dict[str, Difficulty]) -> dict[str, Figures]:
+    return known | msgspec.convert(new, dict[str, Figures], from_attributes=True)
 
 
 class BankIndex:
     """Rows follow from the ids alone, so a seed gives the same paper on every replica."""
 
     def __init__(
-        self, questions: Mapping[str, Question], difficulties: Mapping[str, Difficulty]
+        self, questions: Mapping[str, Question], difficulties: Mapping[str, Figures]
     ) -> None:
         groups = grouped(questions.values())
         units = [[each for each in group if not each.withdrawn] for group in groups]
@@ -44,10 +57,7 @@ class BankIndex:
         }
         self._take_units(sorted(filter(_can_be_set, units), key=lambda unit: len(unit) > 1))
         self.calibrated = bool(difficulties)
-        figures = [
-            (d.difficulty, d.discrimination, d.relative, d.learners) if d else _UNCALIBRATED
-            for d in map(difficulties.get, self.rows)
-        ]
+        figures = [msgspec.structs.astuple(difficulties.get(id) or Figures()) for id in self.rows]
         by_figure = np.array(figures, np.float32).reshape(-1, 4).T.copy()
         self.difficulties, self.discriminations, relative, self.learners = by_figure
         self.eases = expit(-self.difficulties)

@@ -23,7 +23,7 @@ from lexicast_shared.state.documents import Change, Documents
 from lexicast_shared.state.learners import LearnerStates
 from lexicast_shared.state.mirror import Derived
 from lexicast_testpaper.bank.browsing import Browsing
-from lexicast_testpaper.bank.index import BankIndex
+from lexicast_testpaper.bank.index import BankIndex, Figures, with_figures
 from lexicast_testpaper.bank.usage import load_usage, unused
 from lexicast_testpaper.bank.versions import find_versions, keep_old
 from lexicast_testpaper.rates.fold import PackedRates, RateFold
@@ -41,7 +41,7 @@ class Bank:
 
         self._current = bank = self.questions.mirror(service.mirrors)
         self.browsing = Browsing(bank)
-        calibrated = difficulties.mirror(service.mirrors)
+        calibrated = difficulties.mirror_as(service.mirrors, dict[str, Figures](), with_figures)
         usage = service.mirrors.add(counts.REVISION, dict[str, int](), load_usage)
         index = Derived(lambda: BankIndex(bank.value, calibrated.value), bank, calibrated)
         self.index_with_usage = Derived(

@@ -18,7 +18,7 @@ RULE_MODELS = ModelStore("rules", RuleModel(), None)
 class Rules:
     def __init__(self, service: Service, settings: Settings) -> None:
         self._live = RULE_MODELS.mirror_as(service.mirrors, RuleBook)
-        trainer = Trainer("lexicast_testpaper.training", ("rules",))
+        trainer = Trainer("lexicast_testpaper.training", ("rules",), large_stage="rules")
         TrainingRuns(service, settings, trainer, Family(RULE_MODELS))
         service.answers(calls.LIST_RULES, self._list)
 
