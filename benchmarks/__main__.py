@@ -47,7 +47,7 @@ def read_options():
     add("--rounds", type=_positive, default=3, help="by default, 3")
     add(
         "--match",
-        type=re.compile,
+        type=lambda text: re.compile(text, re.IGNORECASE),
         default="",
         metavar="REGEX",
         help="only such reads, routes, jobs",

@@ -2,8 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaProducer
@@ -13,7 +13,7 @@ from kafka.errors import InvalidReplicationFactorError, KafkaError
 from lexicast_shared.cluster.cloudevents import headers_for
 from lexicast_shared.cluster.kafka_clients import connect
 from lexicast_shared.errors import SetupError, Unavailable
-from lexicast_shared.eventlog.after import After, Offsets
+from lexicast_shared.eventlog.after import Offsets
 from lexicast_shared.eventlog.messages import Message
 from lexicast_shared.eventlog.topics import ANSWERS, TOPICS, Topic
 from lexicast_shared.settings import Settings
@@ -93,12 +93,15 @@ class KafkaWriter:
         self._connecting = threading.Lock()
 
     def append(self, messages: Sequence[Message]) -> Offsets:
-        """Returns once every in-sync replica has every message."""
+        return self.send(messages)()
+
+    def send(self, messages: Sequence[Message]) -> Callable[[], Offsets]:
+        """What it returns waits until every in-sync replica has every message."""
         if self._is_down:
             raise Unavailable(_NOT_AVAILABLE)
-        producer = None
-        try:
+        with self._noting_failure(None):
             producer = self._connected()
+        with self._noting_failure(producer):
             pending = [
                 producer.send(
                     f"{self._settings.kafka_prefix}.{message.topic}",
@@ -108,11 +111,20 @@ class KafkaWriter:
                 )
                 for message in messages
             ]
-            written = After()
-            for message, future in zip(messages, pending, strict=True):
-                place = future.get(timeout=6)
-                written.add({(message.topic, place.partition): place.offset + 1})
-            return written.offsets
+
+        def wait() -> Offsets:
+            with self._noting_failure(producer):
+                places = [future.get(timeout=6) for future in pending]
+            # In one partition, a later message has a higher offset.
+            sent = zip(messages, places, strict=True)
+            return {(message.topic, place.partition): place.offset + 1 for message, place in sent}
+
+        return wait
+
+    @contextmanager
+    def _noting_failure(self, producer: Any) -> Iterator[None]:
+        try:
+            yield
         except KafkaError as error:
             log.warning("cannot write to Kafka: %r", error)
             # Not for a record that the broker refused, which says nothing about the next.

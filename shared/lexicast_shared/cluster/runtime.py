@@ -75,7 +75,9 @@ class ClusterRuntime:
         self._remote = RemoteServices(settings)
         self._writer = KafkaWriter(settings, name)
         # Threads of their own, so that writes stuck on the broker cannot starve reads.
-        self._appending = ThreadPoolExecutor(32, "kafka-append")
+        # One alone sends, which keeps events in order and spares a fight for the producer's locks.
+        self._sending = ThreadPoolExecutor(1, "kafka-send")
+        self._confirming = ThreadPoolExecutor(32, "kafka-confirm")
         self._relay = Worker(
             f"{name}-outbox",
             lambda: outbox.relay(db, self._writer.append),
@@ -153,8 +155,8 @@ class ClusterRuntime:
     async def publish(self, messages: Sequence[Message]) -> None:
         loop, current = asyncio.get_running_loop(), context.current.get()
         messages = traced(messages, current.traceparent)
-        offsets = await loop.run_in_executor(self._appending, self._writer.append, messages)
-        current.written = After(offsets)
+        wait = await loop.run_in_executor(self._sending, self._writer.send, messages)
+        current.written = After(await loop.run_in_executor(self._confirming, wait))
 
     async def applied(self) -> bool:
         current = context.current.get()
