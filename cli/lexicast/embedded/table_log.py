@@ -27,8 +27,8 @@ _messages = sa.Table(
     Column("key", Text, nullable=False),
     Column("data", LargeBinary, nullable=False),
     Column("sequence", Integer, nullable=False),
-    Column("traceparent", Text, nullable=False, server_default=""),
-    Column("time", Integer),
+    Column("traceparent", Text, nullable=False),
+    Column("time", Integer, nullable=False),
     sqlite_autoincrement=True,  # or an emptied table would use its offsets again
 )
 _AFTER = (

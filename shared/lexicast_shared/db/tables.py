@@ -30,8 +30,8 @@ outbox = Table(
     Column("topic", Key, nullable=False),
     Column("key", Key, nullable=False),
     Column("data", LargeBinary, nullable=False),
-    Column("traceparent", Text, nullable=False, server_default=""),
-    Column("time", BigInteger),
+    Column("traceparent", Text, nullable=False),
+    Column("time", BigInteger, nullable=False),
     sqlite_autoincrement=True,
 )
 dead_letters = Table(

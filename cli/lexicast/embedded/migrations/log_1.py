@@ -15,5 +15,7 @@ def upgrade() -> None:
         Column("key", Text, nullable=False),
         Column("data", LargeBinary, nullable=False),
         Column("sequence", Integer, nullable=False),
+        Column("traceparent", Text, nullable=False),
+        Column("time", Integer, nullable=False),
         sqlite_autoincrement=True,
     )

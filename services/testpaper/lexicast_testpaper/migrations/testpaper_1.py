@@ -33,6 +33,7 @@ def upgrade() -> None:
     )
     op.create_index("papers_by_learner", "papers", ["learner", "id"])
     op.create_index("papers_by_waiting", "papers", ["waiting", "id"])
+    op.create_index("papers_by_assignment", "papers", ["assignment", "id"])
     op.create_table(
         "submitted",
         Column("question", Key, primary_key=True),

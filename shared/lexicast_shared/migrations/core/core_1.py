@@ -23,6 +23,8 @@ def upgrade() -> None:
         Column("topic", Key, nullable=False),
         Column("key", Key, nullable=False),
         Column("data", LargeBinary, nullable=False),
+        Column("traceparent", Text, nullable=False),
+        Column("time", BigInteger, nullable=False),
         sqlite_autoincrement=True,
     )
     op.create_table(

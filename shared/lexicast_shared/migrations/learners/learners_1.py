@@ -44,6 +44,10 @@ def upgrade() -> None:
         Column("state", LargeBinary, nullable=False),
     )
     op.create_index("states_by_stamp", "states", ["stamp"])
+    if op.get_context().dialect.name == "postgresql":
+        # Every event rewrites a state, so it is not compressed, and stays in its row if it fits.
+        op.execute("ALTER TABLE states ALTER state SET STORAGE EXTERNAL")
+        op.execute("ALTER TABLE states SET (toast_tuple_target = 8160)")
     op.create_table(
         "waiting",
         Column("subject", Key, primary_key=True),
