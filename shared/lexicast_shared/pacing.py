@@ -12,6 +12,7 @@ from contextlib import contextmanager
 BUSY_FROM_REQUESTS_A_SECOND = 20
 _REST_PER_SECOND_OF_WORK = 3
 _LONGEST_REST = 1.0
+_QUIET_AFTER_SECONDS = 10
 _SHORT_TURN, _LONG_TURN = 0.0005, 0.005
 
 # Of the process, since the embedded mode's services all share its one lock.
@@ -41,6 +42,10 @@ def set_turns(for_bulk: bool) -> None:
 
 def is_serving() -> bool:
     return time.monotonic() - _last_requests[0] < 1
+
+
+def is_quiet() -> bool:
+    return time.monotonic() - _last_requests[-1] > _QUIET_AFTER_SECONDS
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 import asyncio
 import functools
 import itertools
+from collections import deque
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from lexicast_gateway.imports import runner
 from lexicast_gateway.shedding import lane, middleware
 from lexicast_gateway.shedding.lane import ALWAYS_QUEUED, RUNNING
 from lexicast_gateway.shedding.middleware import Queueing, Shedding
@@ -185,3 +187,19 @@ async def test_threads_take_long_turns_only_while_bulk_alone_arrives(monkeypatch
     for now[0], path in ((0, "/v1/events"), (1, PREFETCH), (1.5, "/v1/events"), (3, "/v1/events")):
         await gateway.ask(1, path)
     assert turns[1] == turns[2] < turns[0] == turns[3]
+
+
+@in_a_loop
+async def test_an_import_goes_a_part_at_a_time_while_requests_come(monkeypatch):
+    now = [100]
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(pacing, "_last_requests", deque([0]))
+    monkeypatch.setattr(runner, "listening", SimpleNamespace(is_set=lambda: True))
+    gateway = Gateway()
+    gateway.opened.set()
+    await gateway.ask(1, "/v1/rebuild")
+    assert runner.parts_at_once() > 1
+    await gateway.ask(1, "/v1/events")
+    assert runner.parts_at_once() == 1
+    now[0] += 60
+    assert runner.parts_at_once() > 1

@@ -24,7 +24,7 @@ from lexicast_shared.pacing import giving_way
 from lexicast_shared.schemas.catalogue import Entry
 from lexicast_shared.schemas.resources import LabelledText
 
-# A live event waits behind at most one part.
+# While requests are coming, a live event waits behind at most one part.
 _EVENTS_PER_PART = 4_000
 _ENTRIES_PER_PART = 2_000
 _BYTES_PER_PART = 4 * 2**20

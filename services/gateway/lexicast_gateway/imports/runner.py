@@ -9,15 +9,21 @@ from lexicast_shared import context
 from lexicast_shared.context import RequestContext
 from lexicast_shared.db.database import Database, is_outage
 from lexicast_shared.errors import Unavailable
-from lexicast_shared.pacing import giving_way, listening
+from lexicast_shared.pacing import giving_way, is_quiet, listening
 from lexicast_shared.runtime import Runtime
 from lexicast_shared.schemas.imports import ImportJob
 from lexicast_shared.schemas.problems import Fault
 from lexicast_shared.traces import new_traceparent
 from lexicast_shared.worker import Worker
 
-# With no live events to hold up. Larger batches rewrite far fewer pages of the shared counts.
-_PARTS_AT_ONCE_UNSERVED = 16
+# With no live events to hold up. Larger batches share commits, and rewrite far fewer pages.
+_PARTS_WHILE_QUIET, _PARTS_UNSERVED = 4, 16
+
+
+def parts_at_once() -> int:
+    if not listening.is_set():
+        return _PARTS_UNSERVED
+    return _PARTS_WHILE_QUIET if is_quiet() else 1
 
 
 class ImportRunner:
@@ -55,9 +61,9 @@ class ImportRunner:
 
     def _next_parts(self, job: ImportJob) -> tuple[int, list[Part]]:
         """With the number of the last."""
-        alone = listening.is_set() or KINDS[job.kind].catalogue
+        most = 1 if KINDS[job.kind].catalogue else parts_at_once()
         number, parts, left = -1, list[Part](), job.rows - job.applied
-        while left and len(parts) < (1 if alone else _PARTS_AT_ONCE_UNSERVED):
+        while left and len(parts) < most:
             number, part = self._jobs.next_part(job, number)
             parts.append(part)
             left -= part.rows
