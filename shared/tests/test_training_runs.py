@@ -48,12 +48,13 @@ def started(tmp_path, monkeypatch):
         return runs, ask
 
     with closing(SqliteDatabase.in_folder(tmp_path, "testpaper")) as db:
-        migrate.migrate(db, [migrate.CORE, migrate.MODELS])
+        migrate.migrate(db, [migrate.CORE, migrate.LEARNERS, migrate.MODELS])
         yield start
 
 
 @pytest.mark.parametrize("name", ["_TURNS", "_LARGE_TURNS"])
 def test_training_waits_its_turn_and_runs_at_a_low_priority(started, monkeypatch, name):
+    monkeypatch.setattr(trainer, "_LARGE_FROM_EVENTS", 0)
     monkeypatch.setattr(trainer, name, turns := threading.Semaphore(0))
     runs, ask = started("tell", large="tell")
     runs._worker.stopping.set()
@@ -67,9 +68,20 @@ def test_training_waits_its_turn_and_runs_at_a_low_priority(started, monkeypatch
     assert niceness >= 15 and session == os.getsid(0) and group != os.getpgid(0)
 
 
-@pytest.mark.parametrize(("fault", "cause", "told"), [("refuse", "vectors", 2), ("crash", "9", 1)])
-def test_a_stage_that_says_why_it_failed_lets_the_next_run(started, fault, cause, told):
-    runs, ask = started("tell", fault, "tell")
+@pytest.mark.parametrize(("large_from", "processes"), [(0, 2), (1, 1)])
+def test_a_stage_that_says_why_it_failed_lets_the_next_run(
+    started, monkeypatch, large_from, processes
+):
+    monkeypatch.setattr(trainer, "_LARGE_FROM_EVENTS", large_from)
+    runs, ask = started("tell", "refuse", "tell")
     assert runs._run_next()
     run = ask()
-    assert (run.status, len(set(run.notes))) == ("failed", told) and cause in run.detail
+    assert (run.status, run.detail) == ("failed", "no vectors")
+    assert (len(run.notes), len(set(run.notes))) == (2, processes)
+
+
+def test_a_crash_ends_the_run(started):
+    runs, ask = started("tell", "crash", "tell")
+    assert runs._run_next()
+    run = ask()
+    assert (run.status, len(run.notes)) == ("failed", 1) and "status 9" in run.detail

@@ -1,4 +1,4 @@
-"""The child processes of a training run. Each stage has its own, which frees all its memory."""
+"""The child processes of a training run. With much data, each stage has its own, to free memory."""
 
 import gc
 import json
@@ -15,7 +15,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from lexicast_shared.db.database import Database, open_database
-from lexicast_shared.db.tables import training_runs
+from lexicast_shared.db.tables import events, training_runs
 from lexicast_shared.errors import LexicastError
 from lexicast_shared.logs import configure_logs
 from lexicast_shared.memory import release_memory
@@ -30,6 +30,7 @@ Train = Callable[[Database, Settings, Callable[[str], None]], Iterable[ModelRepo
 # The exit status of a child that has put its own cause of failure into the run.
 _EXPLAINED = 3
 _NICENESS = 15
+_LARGE_FROM_EVENTS = 1_000_000  # with fewer, a new process costs more in time than it saves
 # So that memory does not add up in the embedded mode: two services at once, and one large stage.
 _TURNS, _LARGE_TURNS = threading.Semaphore(2), threading.Semaphore(1)
 
@@ -51,9 +52,11 @@ class Trainer(NamedTuple):
         failure = None
         with _turn(_TURNS, stopping):
             update_run(db, run, reports="[]")
-            for stage in self.stages:
-                order = [db.url, db.name, run, stage, settings.model_dump(mode="json")]
-                with _turn(_LARGE_TURNS, stopping) if stage == self.large_stage else nullcontext():
+            is_large = _has_events(db, _LARGE_FROM_EVENTS)
+            for stages in [(each,) for each in self.stages] if is_large else [self.stages]:
+                order = [db.url, db.name, run, stages, settings.model_dump(mode="json")]
+                waits = is_large and self.large_stage in stages
+                with _turn(_LARGE_TURNS, stopping) if waits else nullcontext():
                     code = self._run_child(json.dumps(order), stopping)
                 if code == _EXPLAINED:
                     failure = failure or _stored(db, run, "detail")
@@ -83,7 +86,7 @@ class Trainer(NamedTuple):
 
 
 def run_as_child(**stages: Train) -> None:
-    url, service, run, stage, settings = json.loads(sys.stdin.readline())
+    url, service, run, names, settings = json.loads(sys.stdin.readline())
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     configure_logs(f"{service}-training", "warning")
     gc.set_threshold(100_000)  # or it keeps going through the catalogue and the log
@@ -94,22 +97,31 @@ def run_as_child(**stages: Train) -> None:
         release_memory()  # that of the step before
         update_run(db, run, detail=detail)
 
-    try:
-        reports = json.loads(_stored(db, run, "reports"))
-        for each in stages[stage](db, Settings(**settings), tell):
-            reports.append(each if isinstance(each, str) else each.model_dump(mode="json"))
-            update_run(db, run, reports=json.dumps(reports))
-    except LexicastError as error:
-        tell(error.detail)
+    reports, failures = json.loads(_stored(db, run, "reports")), []
+    for name in names:
+        try:
+            for each in stages[name](db, Settings(**settings), tell):
+                reports.append(each if isinstance(each, str) else each.model_dump(mode="json"))
+                update_run(db, run, reports=json.dumps(reports))
+        except LexicastError as error:
+            failures.append(error.detail)
+        except Exception:
+            log.exception("training failed")
+            sys.exit(1)
+    if failures:
+        tell(failures[0])
         sys.exit(_EXPLAINED)
-    except Exception:
-        log.exception("training failed")
-        sys.exit(1)
 
 
 def update_run(db: Database, run: str, **values: str) -> None:
     with db.write() as connection:
         connection.execute(training_runs.update().filter_by(id=run).values(**values))
+
+
+def _has_events(db: Database, count: int) -> bool:
+    first = sa.select(events.c.learner).limit(count).subquery()
+    with db.read() as connection:
+        return connection.scalar(sa.select(sa.func.count()).select_from(first)) == count
 
 
 def _stored(db: Database, run: str, column: str) -> str:
